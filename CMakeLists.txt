@@ -28,7 +28,9 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)
 pkg_check_modules(UCX ucx>=1.10)
 pkg_check_modules(PMIX pmix>=3)
-set(optional_parts TUTTI_HAS_UCX=$<BOOL:${UCX_FOUND}> TUTTI_HAS_PMIX=$<BOOL:${PMIX_FOUND}>)
+pkg_check_modules(LIBDW libdw>=0.170)
+set(optional_parts TUTTI_HAS_UCX=$<BOOL:${UCX_FOUND}> TUTTI_HAS_PMIX=$<BOOL:${PMIX_FOUND}>
+                   TUTTI_HAS_LIBDW=$<BOOL:${LIBDW_FOUND}>)
 
 include(fortran.cmake)
 
