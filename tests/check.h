@@ -7,12 +7,17 @@
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
+/* A program may define this, to say more of a failed check. */
+__attribute__((weak)) void check_failed(void);
+
 #define CHECK_THAT(condition, ...)                                                                           \
     do {                                                                                                     \
         if (!(condition)) {                                                                                  \
             fprintf(stderr, "%s:%d: %s: ", __FILE__, __LINE__, __func__);                                    \
             fprintf(stderr, __VA_ARGS__);                                                                    \
             fputc('\n', stderr);                                                                             \
+            if (check_failed)                                                                                \
+                check_failed();                                                                              \
             _Exit(1);                                                                                        \
         }                                                                                                    \
     } while (0)

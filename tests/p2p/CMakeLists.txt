@@ -1,5 +1,5 @@
 set(topics bad_input buffered cancel completion generalized lifetime matching modes random sendrecv truncation)
-set(sources harness buffer forms protocols threads traffic ${topics})
+set(sources harness buffer forms ordering protocols status threads traffic ${topics})
 list(TRANSFORM sources APPEND .c)
 
 find_package(Threads REQUIRED)

@@ -9,36 +9,36 @@
      : (mode) == SYNCHRONOUS ? CALL(large, synchronous, __VA_ARGS__)                                         \
                              : CALL(large, ready, __VA_ARGS__))
 
-MPI_Request start_send(enum mode mode, enum form form, bool large, const struct buffer *out, int destination,
-                       int tag) {
+MPI_Request start_send_on(MPI_Comm comm, enum mode mode, enum form form, bool large, const struct buffer *out,
+                          int destination, int tag) {
     MPI_Request request = MPI_REQUEST_NULL;
     int error;
     if (form == BLOCKING)
         error = CALL_IN_MODE(mode, large, MPI_Send, MPI_Bsend, MPI_Ssend, MPI_Rsend, BUFFER(*out),
-                             destination, tag, WORLD);
+                             destination, tag, comm);
     else if (form == NONBLOCKING)
         error = CALL_IN_MODE(mode, large, MPI_Isend, MPI_Ibsend, MPI_Issend, MPI_Irsend, BUFFER(*out),
-                             destination, tag, WORLD, &request);
+                             destination, tag, comm, &request);
     else
         error = CALL_IN_MODE(mode, large, MPI_Send_init, MPI_Bsend_init, MPI_Ssend_init, MPI_Rsend_init,
-                             BUFFER(*out), destination, tag, WORLD, &request);
+                             BUFFER(*out), destination, tag, comm, &request);
     CHECK_EQUAL(error, MPI_SUCCESS);
     if (form == PERSISTENT)
         CHECK_EQUAL(MPI_Start(&request), MPI_SUCCESS);
     return request;
 }
 
-static int receive_matched(bool blocking, bool large, const struct buffer *in, int source, int tag,
-                           MPI_Status *status) {
+static int receive_matched(MPI_Comm comm, bool blocking, bool large, const struct buffer *in, int source,
+                           int tag, MPI_Status *status) {
     MPI_Message message;
     MPI_Request request;
     int error;
     if (blocking) {
-        MPI_Mprobe(source, tag, WORLD, &message, MPI_STATUS_IGNORE);
+        MPI_Mprobe(source, tag, comm, &message, MPI_STATUS_IGNORE);
         error = CALL(large, MPI_Mrecv, BUFFER(*in), &message, status);
     } else {
         for (int found = 0; !found;)
-            MPI_Improbe(source, tag, WORLD, &found, &message, MPI_STATUS_IGNORE);
+            MPI_Improbe(source, tag, comm, &found, &message, MPI_STATUS_IGNORE);
         CHECK_EQUAL(CALL(large, MPI_Imrecv, BUFFER(*in), &message, &request), MPI_SUCCESS);
         error = finish(request, status);
     }
@@ -46,21 +46,25 @@ static int receive_matched(bool blocking, bool large, const struct buffer *in, i
     return error;
 }
 
-int receive_by(enum form form, bool large, const struct buffer *in, int source, int tag, MPI_Status *status) {
+MPI_Request start_receive_on(MPI_Comm comm, enum form form, bool large, const struct buffer *in, int source,
+                             int tag) {
     MPI_Request request;
-    switch (form) {
-    case BLOCKING:
-        return CALL(large, MPI_Recv, BUFFER(*in), source, tag, WORLD, status);
-    case NONBLOCKING:
-        CHECK_EQUAL(CALL(large, MPI_Irecv, BUFFER(*in), source, tag, WORLD, &request), MPI_SUCCESS);
-        return finish(request, status);
-    case PERSISTENT:
-        CHECK_EQUAL(CALL(large, MPI_Recv_init, BUFFER(*in), source, tag, WORLD, &request), MPI_SUCCESS);
+    if (form == PERSISTENT) {
+        CHECK_EQUAL(CALL(large, MPI_Recv_init, BUFFER(*in), source, tag, comm, &request), MPI_SUCCESS);
         CHECK_EQUAL(MPI_Start(&request), MPI_SUCCESS);
-        return finish(request, status);
-    default:
-        return receive_matched(form == MATCHED, large, in, source, tag, status);
+    } else {
+        CHECK_EQUAL(CALL(large, MPI_Irecv, BUFFER(*in), source, tag, comm, &request), MPI_SUCCESS);
     }
+    return request;
+}
+
+int receive_on(MPI_Comm comm, enum form form, bool large, const struct buffer *in, int source, int tag,
+               MPI_Status *status) {
+    if (form == BLOCKING)
+        return CALL(large, MPI_Recv, BUFFER(*in), source, tag, comm, status);
+    if (form < MATCHED)
+        return finish(start_receive_on(comm, form, large, in, source, tag), status);
+    return receive_matched(comm, form == MATCHED, large, in, source, tag, status);
 }
 
 int finish(MPI_Request request, MPI_Status *status) {

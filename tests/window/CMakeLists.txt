@@ -2,6 +2,7 @@
 foreach(name contention lengths mistakes model objects progress symmetric traffic types)
     tutti_mpi_program(window_${name} ${name}.c)
 endforeach()
+target_sources(window_model PRIVATE epochs.c)
 target_link_libraries(window_symmetric PRIVATE shmem)
 
 tutti_mpi_test(window_model RANKS 1 2 3 5 HOSTS aba)

@@ -37,18 +37,19 @@ static inline void start_mpi(int thread_level) {
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 }
 
-static inline MPI_Comm split_by_host(void) {
+static inline MPI_Comm split_by_host(MPI_Comm comm) {
     MPI_Comm host;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     return host;
 }
 
-static inline bool is_on_one_host(void) {
-    int host_size;
-    MPI_Comm host = split_by_host();
+static inline bool is_on_one_host(MPI_Comm comm) {
+    int host_size, members;
+    MPI_Comm host = split_by_host(comm);
+    MPI_Comm_size(comm, &members);
     MPI_Comm_size(host, &host_size);
     MPI_Comm_free(&host);
-    return host_size == size;
+    return host_size == members;
 }
 
 static inline MPI_Info info_of(const char *key, const char *value) {
@@ -59,11 +60,15 @@ static inline MPI_Info info_of(const char *key, const char *value) {
 }
 
 /* It starts as all zeros. */
-static inline struct window open_window(enum flavor flavor, MPI_Aint bytes) {
+static inline struct window open_window_on(MPI_Comm comm, enum flavor flavor, MPI_Aint bytes) {
+    int member, members;
+    MPI_Comm_rank(comm, &member);
+    MPI_Comm_size(comm, &members);
     char *memory = NULL;
     MPI_Win win;
-    bool from_malloc = flavor == ON_MALLOC || flavor == ATTACHED_MALLOC || (flavor == ON_EITHER && rank % 2);
-    struct window window = {.starts = calloc(size, sizeof(MPI_Aint)),
+    bool from_malloc =
+        flavor == ON_MALLOC || flavor == ATTACHED_MALLOC || (flavor == ON_EITHER && member % 2);
+    struct window window = {.starts = calloc(members, sizeof(MPI_Aint)),
                             .from_alloc_mem = !from_malloc && (flavor < ALLOCATED || flavor > SHARED)};
     if (from_malloc)
         memory = window.to_free = malloc(bytes);
@@ -71,22 +76,26 @@ static inline struct window open_window(enum flavor flavor, MPI_Aint bytes) {
         MPI_Alloc_mem(bytes, MPI_INFO_NULL, &memory);
     MPI_Info info = info_of("mpi_accumulate_granularity", flavor == ALLOCATED_COARSE ? "4096" : "0");
     if (flavor < ALLOCATED) {
-        MPI_Win_create(memory, bytes, 1, info, MPI_COMM_WORLD, &win);
-    } else if (flavor == SHARED && is_on_one_host()) {
-        MPI_Win_allocate_shared(bytes, 1, info, MPI_COMM_WORLD, &memory, &win);
+        MPI_Win_create(memory, bytes, 1, info, comm, &win);
+    } else if (flavor == SHARED && is_on_one_host(comm)) {
+        MPI_Win_allocate_shared(bytes, 1, info, comm, &memory, &win);
     } else if (flavor <= SHARED) {
-        MPI_Win_allocate(bytes, 1, info, MPI_COMM_WORLD, &memory, &win);
+        MPI_Win_allocate(bytes, 1, info, comm, &memory, &win);
     } else {
-        MPI_Win_create_dynamic(info, MPI_COMM_WORLD, &win);
+        MPI_Win_create_dynamic(info, comm, &win);
         MPI_Win_attach(win, memory, bytes);
-        MPI_Get_address(memory, &window.starts[rank]);
+        MPI_Get_address(memory, &window.starts[member]);
     }
     MPI_Info_free(&info);
     memset(memory, 0, bytes);
     window.win = win;
     window.memory = memory;
-    MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, window.starts, 1, MPI_AINT, MPI_COMM_WORLD);
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, window.starts, 1, MPI_AINT, comm);
     return window;
+}
+
+static inline struct window open_window(enum flavor flavor, MPI_Aint bytes) {
+    return open_window_on(MPI_COMM_WORLD, flavor, bytes);
 }
 
 static inline void close_window(struct window *window) {

@@ -149,7 +149,7 @@ static void check_creation(void) {
     REFUSED(BASE, MPI_Win_create(NULL, 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win));
     REFUSED(DISP, MPI_Win_allocate(8, 0, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win));
     REFUSED(NO_MEM, MPI_Win_allocate(too_much, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win));
-    int expected = is_on_one_host() ? MPI_ERR_NO_MEM : MPI_ERR_RMA_SHARED;
+    int expected = is_on_one_host(MPI_COMM_WORLD) ? MPI_ERR_NO_MEM : MPI_ERR_RMA_SHARED;
     CHECK_EQUAL(MPI_Win_allocate_shared(too_much, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), expected);
 
     MPI_Group others = group_of(1, &next);

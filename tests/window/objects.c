@@ -91,7 +91,7 @@ static void check_hints(void) {
 
 /* Rank r of a host has r integers, so rank 0 has none. */
 static void check_shared(const char *apart) {
-    MPI_Comm host = split_by_host();
+    MPI_Comm host = split_by_host(MPI_COMM_WORLD);
     MPI_Info info = info_of("alloc_shared_noncontig", apart);
     MPI_Win win;
     MPI_Aint bytes;
@@ -119,7 +119,7 @@ static void check_shared(const char *apart) {
 /* Other flavours give what is mapped, and nothing for the rest. */
 static void check_query(enum flavor flavor) {
     struct window window = open_window(flavor, 8);
-    bool is_local = is_on_one_host();
+    bool is_local = is_on_one_host(MPI_COMM_WORLD);
     window.memory[0] = (char)rank;
     MPI_Win_fence(0, window.win);
     for (int other = 0; other < size; other++) {
@@ -251,6 +251,6 @@ int main(void) {
     check_scattered();
     check_reattached();
     check_empty_areas();
-    check_many(size <= 2 && is_on_one_host() ? 2000 : 100);
+    check_many(size <= 2 && is_on_one_host(MPI_COMM_WORLD) ? 2000 : 100);
     MPI_Finalize();
 }
