@@ -23,6 +23,11 @@ const struct operation_facts operations[OPERATION_COUNT] = {
 
 enum combination { SUM, XOR, COMPOSE };
 
+struct scratch {
+    uint64_t *values;
+    int room;
+};
+
 /* Processes are known by their ids: their ranks, which on an intercommunicator's second side count on. */
 struct trial {
     struct plan plan;
@@ -36,6 +41,7 @@ struct trial {
     int parts[MOST_RANKS], part_first; /* of a reduce-scatter */
     struct image send, receive;
     MPI_Request request;
+    struct scratch *scratch; /* while the buffers are being filled */
 };
 
 enum { EVERYONE = MOST_RANKS };
@@ -58,8 +64,11 @@ static uint64_t value_at(uint64_t base, int index) {
 
 /* They last until the next call. */
 static uint64_t *values_between(const struct trial *t, int from, int to, int length) {
-    static uint64_t values[1 << 21];
-    CHECK(length <= COUNT_OF(values));
+    uint64_t *values = t->scratch->values;
+    if (!values || length > t->scratch->room) {
+        CHECK(values = realloc(values, (length + 1) * sizeof *values));
+        *t->scratch = (struct scratch){values, length};
+    }
     uint64_t base = draw(t, 8 + t->round, from, to);
     for (int i = 0; i < length; i++)
         values[i] = value_at(base, i);
@@ -223,6 +232,8 @@ static void fill_reduction(struct trial *t) {
 }
 
 static void fill(struct trial *t) {
+    struct scratch scratch = {0};
+    t->scratch = &scratch;
     t->round++;
     image_clear(&t->send);
     image_clear(&t->receive);
@@ -230,6 +241,8 @@ static void fill(struct trial *t) {
         fill_reduction(t);
     else
         fill_movement(t);
+    t->scratch = NULL;
+    free(scratch.values);
 }
 
 /* Calls */
@@ -378,6 +391,10 @@ struct trial *trial_open(MPI_Comm comm, struct plan plan) {
 void trial_start(struct trial *t) {
     fill(t);
     MPI_Start(&t->request);
+}
+
+MPI_Request *trial_request(struct trial *t) {
+    return &t->request;
 }
 
 void trial_finish(struct trial *t) {

@@ -45,6 +45,9 @@ struct trial *trial_open(MPI_Comm comm, struct plan plan);
 /* Starts a persistent call with fresh data. */
 void trial_start(struct trial *trial);
 
+/* For a caller that completes the call in a way of its own, before trial_finish. */
+MPI_Request *trial_request(struct trial *trial);
+
 /* Waits, and checks both buffers. */
 void trial_finish(struct trial *trial);
 
