@@ -6,6 +6,9 @@
 #   make test-hosts           run the suites again on two and three test hosts, and under prterun and Slurm
 #   make sanitize             run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make install PREFIX=DIR   install
+#   make deb                  make a Debian package in build/
+#   make dist                 make a source tarball of the last commit in build/
+#   make test-release         build, install and use that tarball, and a clone
 #   make programs             run programs that were built for Open MPI and MPICH on Tutti
 #   make bench                time Tutti beside other implementations; see ARGS=--help
 #   make lint                 check the format and run the static checkers
@@ -14,7 +17,7 @@
 PREFIX ?= /usr/local
 CTEST = ctest --output-on-failure --no-tests=error
 
-.PHONY: all run test test-hosts sanitize install programs bench lint clean
+.PHONY: all run test test-hosts sanitize install deb dist test-release programs bench lint clean
 .NOTPARALLEL:
 
 # $(call build,PURPOSES,FOLDER,CMAKE OPTIONS)
@@ -47,6 +50,17 @@ sanitize:
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"
+
+deb:
+	$(call build,deb,build,-DBUILD_TESTING=OFF)
+	cd build && cpack
+
+dist: all
+	cmake --build build --target dist
+
+test-release:
+	$(call build,test,build,-DBUILD_TESTING=ON)
+	$(CTEST) --test-dir build -C release -R install.release
 
 programs: all
 	@scripts/run-programs $(ARGS)

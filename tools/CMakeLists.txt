@@ -9,10 +9,22 @@ function(tutti_command name)
     install(TARGETS ${name} RUNTIME DESTINATION bin)
 endfunction()
 
-function(tutti_alias command alias)
-    file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-    file(CREATE_LINK ${command} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${alias} SYMBOLIC)
-    install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${alias} DESTINATION bin)
+# tutti_link(FOLDER FILE NAME): another name for a file, in the build tree and in an installation.
+function(tutti_link folder file name)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+    file(CREATE_LINK ${file} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+endfunction()
+
+include(manual/manual.cmake)
+
+function(tutti_aliases command)
+    foreach(alias IN LISTS ARGN)
+        tutti_link(bin ${command} ${alias})
+        if(TARGET ${command}_manual)
+            tutti_link(share/man/man1 ${command}.1 ${alias}.1)
+        endif()
+    endforeach()
 endfunction()
 
 function(tutti_module name)
@@ -28,7 +40,8 @@ file(GLOB sources CONFIGURE_DEPENDS mpiexec/*.c)
 tutti_command(mpiexec ${sources} ${PROJECT_SOURCE_DIR}/src/boot/mapping.c ${PROJECT_SOURCE_DIR}/src/boot/socket.c)
 target_link_libraries(mpiexec PRIVATE tutti_stack Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(mpiexec PRIVATE ${optional_parts})
-tutti_alias(mpiexec mpirun)
+tutti_manual(mpiexec mpiexec "run an MPI or OpenSHMEM job")
+tutti_aliases(mpiexec mpirun oshrun)
 
 tutti_module(tutti_binding binding/binding.c)
 target_link_libraries(tutti_binding PRIVATE PkgConfig::HWLOC)
@@ -41,34 +54,11 @@ target_link_options(tutti_audit PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,de
 configure_file(audit/valgrind.supp ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tutti/valgrind.supp COPYONLY)
 install(FILES audit/valgrind.supp DESTINATION lib/tutti)
 
-# tutti_wrapper(NAME SETTING LIBRARY [COMPILE flags] [LINK flags]): SETTING names the compiler.
-function(tutti_wrapper name setting library)
-    cmake_parse_arguments(PARSE_ARGV 3 flags "" "COMPILE;LINK" "")
-    string(TOUPPER TUTTI_${setting} variable)
-    tutti_command(${name} wrapper/wrapper.c)
-    target_compile_definitions(${name} PRIVATE WRAPPER_COMPILER=${setting} WRAPPER_VARIABLE="${variable}"
-                               WRAPPER_LIBRARY="${library}" WRAPPER_COMPILE_FLAGS="${flags_COMPILE}"
-                               WRAPPER_LINK_FLAGS="${flags_LINK}")
-endfunction()
-
-tutti_wrapper(mpicc cc mpi_abi)
-tutti_wrapper(mpicxx cxx mpi_abi)
-tutti_alias(mpicxx mpic++)
-# The flag is for mpif.h, through which one routine takes arguments of many types. The modules do without it.
-tutti_wrapper(mpifort fc mpifort_abi COMPILE -fallow-argument-mismatch LINK -lmpi_abi)
-tutti_alias(mpifort mpif90)
-tutti_alias(mpifort mpif77)
-
-set(mpi_if_used "-Wl,--push-state,--as-needed -lmpi_abi -Wl,--pop-state")
-tutti_wrapper(oshcc cc shmem LINK ${mpi_if_used})
-tutti_wrapper(oshcxx cxx shmem LINK ${mpi_if_used})
-tutti_alias(oshcxx oshc++)
-# shpalloc takes a Cray pointer, and one routine takes arguments of many types.
-tutti_wrapper(oshfort fc shmem COMPILE "-fcray-pointer -fallow-argument-mismatch")
-tutti_alias(mpiexec oshrun)
+add_subdirectory(wrapper)
 
 tutti_command(tutti_info info/info.c)
 target_include_directories(tutti_info PRIVATE ${HWLOC_INCLUDE_DIRS})
 target_compile_definitions(tutti_info PRIVATE ${optional_parts})
 target_link_libraries(tutti_info PRIVATE tutti tutti_stack)
 set_target_properties(tutti_info PROPERTIES OUTPUT_NAME tutti INSTALL_RPATH "$ORIGIN/../lib")
+tutti_manual(tutti tutti "look at an installation of Tutti, and at its jobs")

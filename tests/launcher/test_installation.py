@@ -56,6 +56,25 @@ class Wrappers(LauncherTest):
             result = self.command(MPICC, *words, variables={"TUTTI_CC": "ccache gcc"})
             self.assertEqual(shlex.split(result.stdout), expected)
 
+    def test_who_picks_the_compiler(self):
+        for wrapper, suffix, default in (
+            ("mpicc", "CC", "cc"),
+            ("oshc++", "CXX", "c++"),
+            ("mpif90", "FC", "gfortran"),
+        ):
+            names = [f"{vendor}_{suffix}" for vendor in ("MPICH", "OMPI", "TUTTI")]
+            self.environment.update(dict.fromkeys(names, " "))
+            ask = [BUILD / "bin" / wrapper, "--showme:command"]
+            self.assertEqual(self.command(*ask).stdout, f"{default}\n")
+            for name in names:
+                self.environment[name] = f"ccache {name}"
+                self.assertEqual(self.command(*ask).stdout, f"ccache {name}\n")
+            self.assertEqual(self.command(*ask, f"-{suffix.lower()}=mine").stdout, "mine\n")
+
+    def test_the_compiler_may_be_the_wrapper(self):
+        variables = {"TUTTI_CC": str(MPICC), "OMPI_CC": str(MPICC), "MPICH_CC": "echo"}
+        self.assertIn("a.c", self.command(MPICC, "-c", "a.c", variables=variables).stdout)
+
     def test_a_missing_compiler(self):
         result = self.command(MPICC, "a.c", variables={"TUTTI_CC": "nonesuch"}, status=127)
         self.assertRegex(result.stderr, "nonesuch.*TUTTI_CC")

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(Hello C CXX Fortran)
+
+find_package(MPI 5.0 REQUIRED)
+if(NOT MPI_Fortran_HAVE_F77_HEADER OR NOT MPI_Fortran_HAVE_F90_MODULE OR NOT MPI_Fortran_HAVE_F08_MODULE)
+    message(FATAL_ERROR "One of Fortran's three bindings was not found")
+endif()
+
+add_executable(hello_c hello.c)
+add_executable(hello_cpp hello.cpp)
+add_executable(hello_fortran hello.f90)
+target_link_libraries(hello_c MPI::MPI_C)
+target_link_libraries(hello_cpp MPI::MPI_CXX)
+target_link_libraries(hello_fortran MPI::MPI_Fortran)
+install(TARGETS hello_c hello_cpp hello_fortran)
