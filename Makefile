@@ -5,6 +5,8 @@
 #   make test                 run the tests; ARGS goes to ctest, as in ARGS="-R coll"
 #   make test-hosts           run the suites again on two and three test hosts, and under prterun and Slurm
 #   make sanitize             run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make test-builds          run the core tests built with Clang, and without the optional parts
+#   make test-cpus            run the core tests on an emulated x86-64 without AVX, and on aarch64
 #   make install PREFIX=DIR   install
 #   make deb                  make a Debian package in build/
 #   make dist                 make a source tarball of the last commit in build/
@@ -17,7 +19,7 @@
 PREFIX ?= /usr/local
 CTEST = ctest --output-on-failure --no-tests=error
 
-.PHONY: all run test test-hosts sanitize install deb dist test-release programs bench lint clean
+.PHONY: all run test test-hosts sanitize test-builds test-cpus install deb dist test-release programs bench lint clean
 .NOTPARALLEL:
 
 # $(call build,PURPOSES,FOLDER,CMAKE OPTIONS)
@@ -48,6 +50,12 @@ sanitize:
 	$(call build,test,build-sanitize,-DBUILD_TESTING=ON -DTUTTI_SANITIZE=ON)
 	$(CTEST) --test-dir build-sanitize --label-exclude heavy $(ARGS)
 
+test-builds:
+	@scripts/portability clang minimal
+
+test-cpus:
+	@scripts/portability old-cpu aarch64
+
 install: all
 	cmake --install build --prefix "$(PREFIX)"
 
@@ -74,4 +82,4 @@ lint:
 	@scripts/lint $(ARGS)
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-*

@@ -61,6 +61,25 @@ function(add_twins_on_hosts name ranks)
     endforeach()
 endfunction()
 
+# The core tests are those that scripts/portability runs with other compilers and on other CPUs.
+set(core_programs "^(p2p|coll_(reference|sequences|bits|mapped)|reduce_.*|datatype_.*|comm_(communicators|threads)|\
+window_(model|types|contention)|shmem_(atomics|locks|transfers|waits)|symmetric_allocator|teams_types|abi_standard|poisson)$")
+add_custom_target(core_tests DEPENDS mpiexec tutti_info mpi_fortran_generated copy_unit layout_unit reduce_unit)
+
+# An x86-64 CPU with nothing past SSE3.
+find_program(QEMU_X86_64 qemu-x86_64)
+if(QEMU_X86_64 AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT TUTTI_SANITIZE)
+    set(old_cpu ${QEMU_X86_64} -cpu qemu64)
+endif()
+
+function(add_twin_on_old_cpu name ranks)
+    if(old_cpu)
+        add_test(NAME ${name}.old_cpu CONFIGURATIONS old_cpu COMMAND mpiexec -n ${ranks} ${old_cpu} ${ARGN})
+        set_tests_properties(${name}.old_cpu PROPERTIES TIMEOUT 600 LABELS old_cpu SKIP_RETURN_CODE 77)
+        cmake_language(EVAL CODE "cmake_language(DEFER CALL copy_expectations ${name} ${name}.old_cpu)")
+    endif()
+endfunction()
+
 # tutti_mpi_test(PROGRAM [RANKS n...] [HOSTS placement...] [VARIANT name] [ARGS word...] [ENV NAME=value...]
 #                [TIMEOUT seconds] [LABELS label...]): runs PROGRAM under our mpiexec, once for each rank count, and
 # once on test hosts for each placement, such as aabb or abcab, which has a host's letter for each rank.
@@ -69,6 +88,9 @@ function(tutti_mpi_test program)
     if(NOT test_TIMEOUT)
         set(test_TIMEOUT 60)
     endif()
+    if(CMAKE_CROSSCOMPILING_EMULATOR)
+        math(EXPR test_TIMEOUT "10 * ${test_TIMEOUT}")
+    endif()
     if(NOT UCX_FOUND)
         unset(test_HOSTS)
     endif()
@@ -76,8 +98,13 @@ function(tutti_mpi_test program)
         string(JOIN "." name ${program} ${test_VARIANT} ${shape})
         set(labels ${test_LABELS})
         if(shape IN_LIST test_RANKS)
-            set(launch mpiexec -n ${shape})
+            set(launch mpiexec -n ${shape} ${CMAKE_CROSSCOMPILING_EMULATOR})
             add_twins_on_hosts(${name} ${shape} $<TARGET_FILE:${program}> ${test_ARGS})
+            if(program MATCHES ${core_programs} AND shape LESS_EQUAL 3)
+                list(APPEND labels core)
+                add_dependencies(core_tests ${program})
+                add_twin_on_old_cpu(${name} ${shape} $<TARGET_FILE:${program}> ${test_ARGS})
+            endif()
         else()
             launch_on_hosts(${shape})
             list(APPEND labels hosts)
