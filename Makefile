@@ -56,8 +56,9 @@ test-builds:
 test-cpus:
 	@scripts/portability old-cpu aarch64
 
+# Not every shell expands the tilde in PREFIX=~/tutti.
 install: all
-	cmake --install build --prefix "$(PREFIX)"
+	cmake --install build --prefix "$(if $(filter ~/%,$(PREFIX)),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))"
 
 deb:
 	$(call build,deb,build,-DBUILD_TESTING=OFF)
