@@ -37,6 +37,10 @@ endfunction()
 
 tutti_wrapper(mpicc MPI cc LIBRARIES mpi_abi PACKAGE tutti STANDS_FOR mpi mpi-c ompi-c)
 tutti_wrapper(mpicxx MPI cxx LIBRARIES mpi_abi ALIASES mpic++ STANDS_FOR mpi-cxx ompi-cxx)
+# Meson would take another MPI's mpiCC over our mpicxx. Where letter case does not count, the name is mpicc's.
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/cmakefiles)
+    tutti_aliases(mpicxx mpiCC)
+endif()
 # The flag is for mpif.h, through which one routine takes arguments of many types. The modules do without it.
 tutti_wrapper(mpifort MPI fc LIBRARIES mpifort_abi mpi_abi COMPILE -fallow-argument-mismatch ALIASES mpif90 mpif77
               PACKAGE tutti-fortran STANDS_FOR mpi-fort ompi-fort)

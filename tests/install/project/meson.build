@@ -1,5 +1,11 @@
 project('hello', 'c', 'cpp', 'fortran')
 
 foreach language, source : {'c': 'hello.c', 'cpp': 'hello.cpp', 'fortran': 'hello.f90'}
-    executable('hello_' + language, source, dependencies: dependency('mpi', language: language), install: true)
+    mpi = dependency('mpi', language: language)
+    executable('hello_' + language, source, dependencies: mpi, install: true)
+
+    # Meson's versions differ in which of these they ask first.
+    foreach method : ['pkg-config', 'config-tool']
+        assert(dependency('mpi', language: language, method: method).version() == mpi.version())
+    endforeach
 endforeach
