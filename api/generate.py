@@ -9,6 +9,7 @@ from pathlib import Path
 import entries
 import headers
 import table
+import taps
 
 
 def write(path: Path, lines: Iterable[str]) -> None:
@@ -31,6 +32,7 @@ def generate(source: Path, output: Path) -> None:
     for abi in table.ABIS:
         folder = output / "generated" / abi
         write(folder / "abi_values.h", headers.values_header(abi, handles, constants))
+        write(folder / "taps.c", taps.taps([call for call in calls if call.is_in(abi)]))
         for by in {call.by for call in calls}:
             chosen = [call for call in calls if call.by == by and call.is_in(abi)]
             write(folder / (f"{by}_entries.h" if by else "entries.c"), entries.entry_points(chosen))

@@ -21,7 +21,7 @@ endif()
 
 foreach(room base boot memory layout reduce transport message coll rma io diagnose)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.c)
-    list(FILTER sources EXCLUDE REGEX "${left_out}|/diagnose/stack/")
+    list(FILTER sources EXCLUDE REGEX "${left_out}|/diagnose/(stack/|tap_constructor)")
     if(sources)
         tutti_room(${room} ${sources})
     endif()
@@ -54,6 +54,22 @@ foreach(room message coll)
 endforeach()
 # A fused multiply-add would make results depend on the instruction set.
 target_compile_options(tutti_reduce PRIVATE -ffp-contract=off)
+
+# tutti_tap(LIBRARY NAME SOURCE...): the module tap_NAME, which wraps the library's entry points for the profile.
+function(tutti_tap library name)
+    set(constructor ${PROJECT_SOURCE_DIR}/src/diagnose/tap_constructor.c)
+    target_sources(${library} PRIVATE ${constructor})
+    target_compile_definitions(${library} PRIVATE TAP_MODULE="${name}")
+    target_link_options(${library} PRIVATE LINKER:--hash-style=gnu)
+
+    add_library(tap_${name} MODULE ${ARGN})
+    set_target_properties(tap_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SKIP_BUILD_RPATH ON
+                          LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tutti/tap)
+    # Like Fortran's wrappers, they are many and hold nothing for a debugger, an optimiser or a sanitizer.
+    target_compile_options(tap_${name} PRIVATE -Og -g0 -fno-lto -fno-sanitize=all -fvisibility=hidden -fno-plt)
+    target_link_libraries(tap_${name} PRIVATE ${library} tutti)
+    install(TARGETS tap_${name} LIBRARY DESTINATION lib/tutti/tap)
+endfunction()
 
 add_subdirectory(mpi)
 add_subdirectory(shmem)

@@ -8,6 +8,12 @@
 #define SETTINGS(X)                                                                                          \
     X(verbose, VERBOSE, SWITCH, "off", RANK,                                                                 \
       "Say which library runs, and which provider and algorithm each collective gets.")                      \
+    X(profile, PROFILE, SWITCH, "off", RANK,                                                                 \
+      "End the job with a report of its calls and traffic, as mpiexec --profile does.")                      \
+    X(trace, TRACE, TEXT, "", RANK,                                                                          \
+      "Profile the job, and write its timeline to this file, as mpiexec --trace does.")                      \
+    X(trace_events, TRACE_EVENTS, NUMBER, "1000000", RANK,                                                   \
+      "The most events in a timeline, of which each rank has an equal share.")                               \
     X(eager_limit, EAGER_LIMIT, BYTES, "64K", RANK,                                                          \
       "A standard send up to this size does not wait for its receive.")                                      \
     X(unexpected_budget, UNEXPECTED_BUDGET, BYTES, "32M", RANK,                                              \
@@ -63,6 +69,14 @@ struct settings {
 };
 
 extern struct settings settings;
+
+static inline bool settings_want_trace(void) {
+    return *settings.trace;
+}
+
+static inline bool settings_want_profile(void) {
+    return settings.profile || settings_want_trace();
+}
 
 /* Fills `settings` from the environment. A bad value is fatal, with the variable and what it takes. */
 void settings_load(void);

@@ -59,6 +59,10 @@ void engine_stop(void) {
     boot_leave();
 }
 
+bool engine_has_one_user(void) {
+    return users == 1;
+}
+
 struct group *engine_world(void) {
     return group_hold(world);
 }

@@ -13,6 +13,9 @@ void engine_start_anywhere(void);
  * peer still needs this rank. */
 void engine_stop(void);
 
+/* Whether the next engine_stop leaves the job. */
+bool engine_has_one_user(void);
+
 /* New references to the group of all ranks that were started together, and to the group of this one. */
 struct group *engine_world(void);
 struct group *engine_self(void);

@@ -27,7 +27,13 @@ install(TARGETS shmem LIBRARY DESTINATION lib)
 set(entry_options "-Wno-missing-prototypes;-Wno-unused-parameter;-g1;-fno-sanitize=all")
 set_source_files_properties(${entries} PROPERTIES COMPILE_OPTIONS "${entry_options}")
 
-foreach(target tutti_shmem shmem)
+set(taps ${PROJECT_BINARY_DIR}/generated/shmem_taps.c)
+add_custom_command(OUTPUT ${taps} DEPENDS ${table} ${api}/fortran.names COMMENT "Generating OpenSHMEM's taps"
+                   COMMAND Python3::Interpreter -B ${api}/taps.py ${PROJECT_BINARY_DIR})
+tutti_tap(shmem shmem ${taps})
+target_include_directories(tap_shmem PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+foreach(target tutti_shmem shmem tap_shmem)
     add_dependencies(${target} shmem_generated)
     target_include_directories(${target} PUBLIC ${PROJECT_BINARY_DIR}/include)
     target_compile_definitions(${target} PRIVATE TUTTI_OMIT_FUNCTIONS)

@@ -123,6 +123,13 @@ static void set_universe(struct given *given) {
         words_add(&options.variables.assigned, text_format(JOB_UNIVERSE_VARIABLE "=%d", take_count(given)));
 }
 
+static void set_profile(struct given *given) {
+    if (given->value && !*given->value)
+        refuse(EXIT_USAGE, "%s needs a file's name", given->flag);
+    words_add(&options.variables.assigned,
+              given->value ? text_format("TUTTI_TRACE=%s", given->value) : "TUTTI_PROFILE=on");
+}
+
 static void tag_like_open_mpi(struct given *given) {
     (void)given;
     options.tag = "[1,%r]<%s>: ";
@@ -189,6 +196,8 @@ static const struct flag {
      .on = &options.merge_errors},
     {"stdin", "RANK|none", "Who reads standard input. The default is rank 0.", .apply = set_input},
     {"timeout", "SECONDS", "End the job, and say what each rank waits for.", .apply = set_timeout},
+    {"profile", NULL, "End with time by call and by rank, message sizes and traffic.", .apply = set_profile},
+    {"trace", "FILE", "Profile, and write a timeline for Perfetto to FILE.", .apply = set_profile},
     {"usize", "COUNT", "MPI_UNIVERSE_SIZE, for programs that spawn.", .apply = set_universe},
     {"bind-to", "LEVEL", "Confine each rank to a hwthread, core, l3cache, numa, socket...",
      .text = &options.bind_to},

@@ -1,0 +1,20 @@
+/* The way into every call, for the profile.
+ *
+ * No entry point asks whether that is on. Instead each library of entry points has a module of taps, which
+ * wrap them. If a profile is wanted, the library loads that module and has the taps bound in its own place,
+ * under every name: so a program's own PMPI tool stays on top, and the taps see what it passes on. */
+#pragma once
+
+#include "base/compiler.h"
+
+struct tap {
+    const char *entry; /* one of the entry point's names */
+    void *wrapper;
+    void **original; /* where the wrapper looks for the entry point */
+};
+
+/* What a module exports: its taps, and then one of zeros. */
+extern const struct tap tutti_taps[] __attribute__((visibility("default")));
+
+/* For the constructor of the library that has the address `inside`. Its module is lib/tutti/tap/NAME.so. */
+void tutti_tap_install(const void *inside, const char *name);
