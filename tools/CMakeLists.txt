@@ -62,3 +62,5 @@ target_compile_definitions(tutti_info PRIVATE ${optional_parts})
 target_link_libraries(tutti_info PRIVATE tutti tutti_stack)
 set_target_properties(tutti_info PROPERTIES OUTPUT_NAME tutti INSTALL_RPATH "$ORIGIN/../lib")
 tutti_manual(tutti tutti "look at an installation of Tutti, and at its jobs")
+
+add_subdirectory(backtrace)

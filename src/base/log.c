@@ -1,8 +1,13 @@
 #include "base/log.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
+
+enum { MOST_TEXT = 2048 };
+
+void (*log_failure_instead)(const char *text);
 
 static char prefix[32] = "tutti: ";
 
@@ -10,16 +15,32 @@ void log_set_rank(int rank) {
     snprintf(prefix, sizeof prefix, "tutti: rank %d: ", rank);
 }
 
-static __attribute__((format(printf, 1, 0))) void print(const char *format, va_list arguments) {
-    char text[2048];
+/* dprintf would allocate, which a crashing process cannot. */
+static void write_line(const char *text) {
+    char line[sizeof prefix + MOST_TEXT];
+    size_t length = (size_t)snprintf(line, sizeof line, "%s%s\n", prefix, text);
+    for (ssize_t done = 0, more = 0; more >= 0 && (size_t)done < length; done += more)
+        more = TEMP_FAILURE_RETRY(write(STDERR_FILENO, line + done, length - (size_t)done));
+}
+
+static __attribute__((format(printf, 2, 0))) void print(void (*instead)(const char *text), const char *format,
+                                                        va_list arguments) {
+    char text[MOST_TEXT];
     vsnprintf(text, sizeof text, format, arguments);
-    dprintf(STDERR_FILENO, "%s%s\n", prefix, text);
+    (instead ?: write_line)(text);
 }
 
 void log_line(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    print(format, arguments);
+    print(NULL, format, arguments);
+    va_end(arguments);
+}
+
+void log_failure(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print(log_failure_instead, format, arguments);
     va_end(arguments);
 }
 
@@ -27,7 +48,7 @@ void log_fatal(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fflush(stdout);
-    print(format, arguments);
+    print(log_failure_instead, format, arguments);
     va_end(arguments);
     _exit(1); /* not exit: the program's exit handlers may call back into a broken engine */
 }

@@ -9,5 +9,11 @@ void log_set_rank(int rank);
 /* Prints "tutti: rank R: " and the text. */
 void log_line(const char *format, ...) PRINTF(1);
 
-/* Prints like log_line and ends the process with status 1, which ends its job. */
+/* Prints like log_line why the process is about to end. */
+void log_failure(const char *format, ...) PRINTF(1);
+
+/* If set, it gets what log_failure and log_fatal would print. */
+extern void (*log_failure_instead)(const char *text);
+
+/* Prints like log_failure and ends the process with status 1, which ends its job. */
 _Noreturn void log_fatal(const char *format, ...) PRINTF(1);

@@ -14,6 +14,8 @@
       "Profile the job, and write its timeline to this file, as mpiexec --trace does.")                      \
     X(trace_events, TRACE_EVENTS, NUMBER, "1000000", RANK,                                                   \
       "The most events in a timeline, of which each rank has an equal share.")                               \
+    X(backtrace, BACKTRACE, SWITCH, "on", RANK,                                                              \
+      "Print a backtrace on a fatal signal or error, once for the ranks of a host that fail alike.")         \
     X(eager_limit, EAGER_LIMIT, BYTES, "64K", RANK,                                                          \
       "A standard send up to this size does not wait for its receive.")                                      \
     X(unexpected_budget, UNEXPECTED_BUDGET, BYTES, "32M", RANK,                                              \

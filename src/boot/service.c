@@ -18,6 +18,7 @@
 static service_handler *_Atomic handlers[SERVICE_KINDS];
 
 static int events;
+static _Atomic pid_t thread_id; /* relaxed: only that thread finds its own id here */
 static pthread_mutex_t watchers_lock = PTHREAD_MUTEX_INITIALIZER;
 static service_watcher **watchers; /* by descriptor */
 
@@ -66,7 +67,12 @@ static void on_connection(int listener) {
         close(connection);
 }
 
+bool service_is_this_thread(void) {
+    return atomic_load_explicit(&thread_id, memory_order_relaxed) == gettid();
+}
+
 static void *serve(void *unused) {
+    atomic_store_explicit(&thread_id, gettid(), memory_order_relaxed);
     for (struct epoll_event event;;) {
         if (epoll_wait(events, &event, 1, -1) != 1)
             continue;
@@ -82,6 +88,8 @@ static void *serve(void *unused) {
 static void start_thread(void) {
     sigset_t all, before;
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV); /* blocked, a fault would kill us before any handler had seen it */
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
     if ((events = epoll_create1(EPOLL_CLOEXEC)) < 0 || (errno = pthread_create(&thread, NULL, serve, NULL)))

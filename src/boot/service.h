@@ -41,3 +41,5 @@ int service_connect(uint64_t segment, int rank);
  * connection. */
 int64_t service_call(int connection, enum service_kind kind, const void *request, int64_t bytes, void *reply,
                      int64_t room, int *descriptor);
+
+bool service_is_this_thread(void);

@@ -36,7 +36,8 @@ struct stack_reader;
 struct stack_reader *stack_reader_open(pid_t process);
 void stack_reader_close(struct stack_reader *reader);
 
-/* Fills `frames`, innermost first, and returns how many. An inlined call is a frame of its own. */
+/* Fills `frames`, innermost first, and returns how many. An inlined call is a frame of its own. It
+ * stops at main: what lies beyond tells nothing, and is slow to name. */
 int stack_name(struct stack_reader *reader, const struct stack *stack, struct stack_frame *frames, int most);
 
 /* The innermost call from the program into Tutti. `call` is the entry point, such as "MPI_Recv", or NULL if
@@ -46,3 +47,5 @@ bool stack_find_call(struct stack_reader *reader, const struct stack *stack, con
 
 /* Writes "solve at heat.c:42", or what is known of that: "solve in /usr/bin/heat+0x1a2b". */
 void stack_frame_describe(const struct stack_frame *frame, char *text, size_t size);
+
+bool stack_frame_is_main(const struct stack_frame *frame);

@@ -36,9 +36,10 @@ static char *map(const struct regions *regions, heap_place place, int64_t bytes)
 }
 
 void *region_map_fixed(struct regions *regions, int file, int size, int64_t bytes) {
-    *regions = (struct regions){file, size, .start = round_up(bytes, 1 << REGION_LEAST_ORDER)};
+    int64_t notes = round_up(bytes, getpagesize()), end = notes + REGION_NOTES_BYTES;
+    *regions = (struct regions){file, size, notes, .start = round_up(end, 1 << REGION_LEAST_ORDER)};
     long long mebibytes = regions->start >> 20;
-    if (!grow_segment(regions, bytes))
+    if (!grow_segment(regions, end))
         log_fatal("cannot make %lld MiB of shared memory: %m (see ulimit -f)", mebibytes);
     char *address = map(regions, 0, bytes);
     if (!address)

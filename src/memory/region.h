@@ -10,12 +10,13 @@
 typedef int64_t heap_place;
 enum { HEAP_NOWHERE = 0 };
 
-enum { REGION_LEAST_ORDER = 21, REGION_MOST_ORDER = 46 };
+enum { REGION_LEAST_ORDER = 21, REGION_MOST_ORDER = 46, REGION_NOTES_BYTES = 128 << 10 };
 
 /* A segment's file, and what of it this process has mapped. */
 struct regions {
     int file;
-    int size; /* in ranks */
+    int size;         /* in ranks */
+    heap_place notes; /* after the fixed part, and not mapped with it: for ranks that fail */
     int64_t start;
     struct table mappings;
 };

@@ -128,7 +128,7 @@ int tutti_mpi_raise(const struct mpi_abi *abi, const char *call, mpi_handle subj
     tutti_mpi_anytime_unlock();
 
     if (recipient.is_fatal)
-        log_line("%s", line);
+        log_failure("%s", line);
     tool_report_error(code, recipient.is_fatal);
     int spelled = abi->export(FAMILY_ERROR, code);
     if (recipient.is_fatal)

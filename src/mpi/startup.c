@@ -7,6 +7,7 @@
 #include "coll/groups.h"
 #include "coll/names.h"
 #include "coll/ties.h"
+#include "diagnose/crash.h"
 #include "message/engine.h"
 #include "message/wait.h"
 #include "mpi/buffered.h"
@@ -46,6 +47,7 @@ void mpi_add_user(int level) {
         mpi_ops_define();
         mpi_groups_define();
         names_open();
+        crash_watch();
         has_run = true;
     }
     if (users++ > 0)

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "boot/boot.h"
 #include "coll/coll.h"
+#include "diagnose/crash.h"
 #include "message/engine.h"
 #include "rma/symmetric.h"
 #include "shmem/collective.h"
@@ -46,6 +47,7 @@ static void start(void) {
     tutti_shmem.crowded = boot_is_crowded();
     symmetric_start(tutti_shmem.world);
     shmem_teams_start(tutti_shmem.world);
+    crash_watch();
 }
 
 static void stop(void) {

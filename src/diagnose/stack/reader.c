@@ -106,7 +106,7 @@ static bool is_our_library(const char *path) {
     for (size_t i = 0; path && i < count_of(starts); i++)
         if (starts_with(basename(path), starts[i]))
             return true;
-    return false;
+    return path && strstr(path, "/lib/tutti/");
 }
 
 /* A program calls MPI_Recv, which is an alias of PMPI_Recv. */
@@ -159,7 +159,10 @@ static int name_address(struct stack_reader *reader, uintptr_t address, struct s
 
 int stack_name(struct stack_reader *reader, const struct stack *stack, struct stack_frame *frames, int most) {
     int count = 0;
-    for (int i = 0; reader && i < min64(stack->depth, STACK_MOST_DEPTH) && count < most; i++)
+    for (int i = 0; reader && i < min64(stack->depth, STACK_MOST_DEPTH) && count < most; i++) {
         count += name_address(reader, stack->addresses[i], frames + count, most - count);
+        if (stack_frame_is_main(&frames[count - 1]))
+            break;
+    }
     return count;
 }

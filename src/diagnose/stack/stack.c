@@ -41,3 +41,7 @@ void stack_frame_describe(const struct stack_frame *frame, char *text, size_t si
     else
         snprintf(text, size, "%s", function);
 }
+
+bool stack_frame_is_main(const struct stack_frame *frame) {
+    return frame->function && strcmp(frame->function, "main") == 0;
+}

@@ -1,0 +1,27 @@
+# Backtraces of fatal signals and errors. A sanitizer takes the signals for itself, which test_neighbours checks.
+tutti_mpi_program(crash_victim victim.c)
+tutti_mpi_program(crash_pe pe.c)
+target_link_libraries(crash_pe PRIVATE shmem)
+foreach(program crash_victim crash_pe)
+    target_compile_options(${program} PRIVATE -g2 -fno-optimize-sibling-calls -fno-sanitize=undefined)
+endforeach()
+
+if(NOT LIBDW_FOUND)
+    return()
+endif()
+
+set(cases reports.Errors)
+if(NOT TUTTI_SANITIZE)
+    list(APPEND cases reports.Signals neighbours)
+    if(UCX_FOUND)
+        list(APPEND cases reports.UnderHydra)
+    endif()
+endif()
+
+foreach(case IN LISTS cases)
+    add_test(NAME crash.${case} COMMAND Python3::Interpreter -B ../hosts/run_cases.py test_${case}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set(folders ${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/launcher)
+    set_tests_properties(crash.${case} PROPERTIES TIMEOUT 180 SKIP_RETURN_CODE 77 ENVIRONMENT
+                         "BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${folders}")
+endforeach()

@@ -1,0 +1,159 @@
+/* Prints the backtrace of the failing rank that runs it; diagnose/crash_record.h has their agreement.
+ *
+ * Of a host's ranks with the same stack, the first prints and names the others. The death of any rank ends
+ * the job, so all wait until each report is out. */
+#include "backtrace/unwind.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/hash.h"
+#include "common/text.h"
+#include "diagnose/ledger.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE_NANOSECONDS = 50 * 1000 * 1000, /* for one more rank to fail */
+    MOST_FRAMES = 4 * STACK_MOST_DEPTH,
+    MOST_TEXT = 1024,
+};
+
+static struct crash_record record;
+static struct ledger *ledger;
+
+/* Reporters share a lock while they work, so a killed one holds up nobody. */
+static void lock_ledger(short kind) {
+    struct flock lock = {.l_type = kind, .l_whence = SEEK_SET, .l_start = record.ledger_place, .l_len = 1};
+    if (record.ledger_place)
+        fcntl(CRASH_SEGMENT_FILE, F_SETLKW, &lock);
+}
+
+static bool is_same_place(const struct stack_frame *one, const struct stack_frame *other) {
+    return one->object == other->object && one->offset == other->offset && one->line == other->line;
+}
+
+/* Recursion is told once. */
+static void write_frames(FILE *text, const struct stack_frame *frames, int count, bool is_full) {
+    for (int i = 0, next; i < count; i = next) {
+        for (next = i + 1; next < count && is_same_place(&frames[i], &frames[next]);)
+            next++;
+        char place[MOST_TEXT];
+        stack_frame_describe(&frames[i], place, sizeof place);
+        fprintf(text, "  %s", place);
+        if (next - i > 1)
+            fprintf(text, " (%d times)", next - i);
+        fputc('\n', text);
+    }
+    bool reaches_main = count > 0 && stack_frame_is_main(&frames[count - 1]);
+    if (reaches_main && !frames[count - 1].file)
+        fputs("  (compile with -g for source lines)\n", text);
+    else if (!reaches_main && is_full)
+        fputs("  and more\n", text);
+}
+
+/* Where to start: Tutti's own frames help with a signal, but not with an error that it has explained. */
+static int first_of_interest(const struct stack_frame *frames, int count) {
+    if (record.was_interrupted)
+        return 0;
+    int first = 0;
+    while (first < count && frames[first].is_ours)
+        first++;
+    return first;
+}
+
+/* Returns NULL if an error's stack cannot be read. */
+static char *describe_stack(struct stack_reader *reader, const struct stack *stack) {
+    static struct stack_frame frames[MOST_FRAMES];
+    int count = stack_name(reader, stack, frames, MOST_FRAMES), first = first_of_interest(frames, count);
+    if (!record.signal && first == count)
+        return NULL;
+    char *lines = NULL;
+    size_t length;
+    FILE *text = open_memstream(&lines, &length);
+    if (!text)
+        _exit(EXIT_FAILURE);
+    write_frames(text, frames + first, count - first, stack->depth == STACK_MOST_DEPTH);
+    fclose(text);
+    return lines;
+}
+
+static void wait_for_others(int64_t since) {
+    for (int seen = ledger_count(ledger);
+         seen < record.host_size && clock_nanoseconds() < since + PATIENCE_NANOSECONDS; usleep(2000)) {
+        int count = ledger_count(ledger);
+        since = count > seen ? clock_nanoseconds() : since;
+        seen = count;
+    }
+}
+
+static char *describe_ranks(uint64_t digest) {
+    int count = ledger_count(ledger), limit = record.rank + 1, alike = 0;
+    for (int i = 0; i < count; i++)
+        limit = (int)max64(limit, ledger_rank_with(ledger, i, digest) + INT64_C(1));
+    bool *is_alike = must_calloc((size_t)limit, sizeof *is_alike);
+    is_alike[record.rank] = true;
+    for (int i = 0; i < count; i++) {
+        int rank = ledger_rank_with(ledger, i, digest);
+        if (rank >= 0 && rank < limit) {
+            is_alike[rank] = true;
+            alike++;
+        }
+    }
+    char *ranges = text_ranges(is_alike, limit),
+         *ranks = text_format("rank%s %s", alike > 1 ? "s" : "", ranges);
+    free(ranges);
+    free(is_alike);
+    return ranks;
+}
+
+static void report(struct stack_reader *reader, const struct stack *stack, uint64_t digest) {
+    int64_t start = clock_nanoseconds();
+    char *lines = describe_stack(reader, stack), host[HOST_NAME_MAX + 1] = "";
+    if (!lines)
+        return;
+    wait_for_others(start);
+    gethostname(host, HOST_NAME_MAX);
+    char *ranks = describe_ranks(digest);
+    char *text = text_format("tutti: %s on %s %s%s\n%s", ranks, host,
+                             record.signal ? "got " : "failed in the call from", record.cause, lines);
+    fputs(text, stderr); /* in one piece, among other ranks' lines */
+    free(text);
+    free(ranks);
+    free(lines);
+}
+
+static void limit_time(void) {
+    sigset_t alarm_only;
+    sigemptyset(&alarm_only);
+    sigaddset(&alarm_only, SIGALRM);
+    signal(SIGALRM, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);
+    alarm(CRASH_MOST_SECONDS);
+}
+
+int main(int count, char **arguments) {
+    if (count != 2 || !unwind_read(strtoull(arguments[1], NULL, 16), &record, sizeof record))
+        refuse(EXIT_USAGE, "a rank runs this program when it fails; it is not a command");
+    limit_time();
+    lock_ledger(F_RDLCK);
+    static struct ledger own;
+    ledger = ledger_open(CRASH_SEGMENT_FILE, record.ledger_place) ?: &own;
+    struct stack_reader *reader = stack_reader_open(getppid());
+    if (!reader)
+        return EXIT_FAILURE;
+
+    struct stack stack = unwind_stack(reader, &record);
+    /* Which instruction meets the end of a stack depends on where that stack began. */
+    uint64_t digest = hash_add(unwind_digest(reader, &stack, record.is_overflow), (uint64_t)record.signal);
+    ledger_enter(ledger, record.rank, digest);
+    if (ledger_claim(ledger, digest))
+        report(reader, &stack, digest);
+    stack_reader_close(reader);
+    lock_ledger(F_UNLCK);
+    lock_ledger(F_WRLCK);
+    return EXIT_SUCCESS;
+}
