@@ -1,161 +1,159 @@
 /* Floors for long messages, where the cost is that of copying. */
 #include "floor/kernels.h"
+#include "floor/ring.h"
+#include "harness/collective.h"
+#include "harness/odd.h"
 
-#include <string.h>
-#if defined(__x86_64__)
-#include <emmintrin.h>
-#endif
+enum { CUBE_SIDE = 102 }; /* of `face-points/100`, with its ghost cells */
 
-/* A ring that stays in the second-level cache. Its reader gives space back a quarter at a time. */
-enum { PIECE_BYTES = 8192, RING_PIECES = 32, RETURN_PIECES = RING_PIECES / 4 };
-
-static struct side {
-    _Alignas(4096) char pieces[RING_PIECES][PIECE_BYTES];
-    struct flag filled[RING_PIECES];
-    struct flag taken;
-    struct flag ready, copied;
-    char *out, *in;
-} * mine, *theirs;
-
-static long pieces_put, pieces_taken, meetings;
-static size_t message_bytes;
-static enum { BY_MEMCPY, BY_STRING_MOVE, PAST_THE_CACHE } method;
-
-static void open_sides(struct trial *trial) {
-    struct side *sides = team_share(2 * sizeof *sides);
-    mine = &sides[team_rank];
-    theirs = &sides[1 - team_rank];
-    mine->out = (char *)trial->out;
-    mine->in = (char *)trial->in;
-    pieces_put = pieces_taken = meetings = 0;
-    message_bytes = sizeof(double) * trial->words;
-    const char *name = trial->kernel->name;
-    method = strstr(name, "-movsb") ? BY_STRING_MOVE : strstr(name, "-nt") ? PAST_THE_CACHE : BY_MEMCPY;
+static size_t block_bytes(const struct trial *trial) {
+    return sizeof(double) * trial->words;
 }
 
-static void copy(void *to, const void *from, size_t bytes) {
-#if defined(__x86_64__)
-    if (method == BY_STRING_MOVE) {
-        __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
-        return;
-    }
-#endif
-    memcpy(to, from, bytes);
-}
-
-/* Between CPUs that share no cache, memory can be a shorter way than the writer's cache. */
-static void fill_piece(char *piece, const char *from, size_t bytes) {
-    size_t done = 0;
-#if defined(__x86_64__)
-    if (method == PAST_THE_CACHE) {
-        for (; done + sizeof(__m128i) <= bytes; done += sizeof(__m128i))
-            _mm_stream_si128((__m128i *)(piece + done), _mm_loadu_si128((const __m128i *)(from + done)));
-        _mm_sfence(); /* a release store alone does not order these */
-    }
-#endif
-    copy(piece + done, from + done, bytes - done);
-}
-
-static size_t piece_bytes(size_t offset) {
-    return message_bytes - offset < PIECE_BYTES ? message_bytes - offset : PIECE_BYTES;
-}
-
-static void put_piece(size_t offset) {
-    long slot = pieces_put++ % RING_PIECES;
-    flag_await(&theirs->taken, pieces_put - RING_PIECES);
-    fill_piece(mine->pieces[slot], mine->out + offset, piece_bytes(offset));
-    flag_raise(&mine->filled[slot], pieces_put);
-}
-
-static void take_piece(size_t offset) {
-    long slot = pieces_taken++ % RING_PIECES;
-    flag_await(&theirs->filled[slot], pieces_taken);
-    copy(mine->in + offset, theirs->pieces[slot], piece_bytes(offset));
-    if (pieces_taken % RETURN_PIECES == 0)
-        flag_raise(&mine->taken, pieces_taken);
-}
-
-static void ring_prepare(struct trial *trial) {
+static void trip_prepare(struct trial *trial) {
     trial_prepare_round_trip(trial);
-    open_sides(trial);
+    ring_open(trial, block_bytes(trial));
 }
 
-static void ring_send(struct trial *trial) {
-    (void)trial;
-    for (size_t offset = 0; offset < message_bytes; offset += PIECE_BYTES)
-        put_piece(offset);
+static void send_block(struct trial *trial) {
+    ring_pass(trial->out, NULL, NULL);
 }
 
-static void ring_receive(struct trial *trial) {
-    (void)trial;
-    for (size_t offset = 0; offset < message_bytes; offset += PIECE_BYTES)
-        take_piece(offset);
+static void receive_block(struct trial *trial) {
+    ring_pass(NULL, trial->in, NULL);
 }
 
-static void ring_run(struct trial *trial, long steps) {
-    trial_round_trips(trial, steps, ring_send, ring_receive);
+static void trip_run(struct trial *trial, long steps) {
+    trial_round_trips(trial, steps, send_block, receive_block);
+}
+
+static void strided_prepare(struct trial *trial) {
+    trial->words = trial->size;
+    trial->stride = 2;
+    trip_prepare(trial);
+}
+
+static void column_prepare(struct trial *trial) {
+    trial->words = trial->size;
+    trial->stride = CUBE_SIDE;
+    trip_prepare(trial);
+}
+
+static void bytes_prepare(struct trial *trial) {
+    odd_prepare(trial);
+    ring_open(trial, trial->size);
+}
+
+static void send_bytes(struct trial *trial) {
+    ring_pass(odd_produce(trial), NULL, NULL);
+}
+
+static void receive_bytes(struct trial *trial) {
+    ring_pass(NULL, odd_in(trial), NULL);
+    odd_consume(trial);
+}
+
+static void bytes_run(struct trial *trial, long steps) {
+    trial_round_trips(trial, steps, send_bytes, receive_bytes);
+}
+
+static void deliver_prepare(struct trial *trial) {
+    trial_prepare_pair(trial, 1, false);
+    ring_open(trial, block_bytes(trial));
+}
+
+static void deliver(struct trial *trial) {
+    if (team_rank == 0) {
+        send_block(trial);
+        ring_await_signal();
+    } else {
+        receive_block(trial);
+        ring_signal();
+    }
+}
+
+static void deliver_run(struct trial *trial, long steps) {
+    collective_run(trial, steps, deliver);
 }
 
 static void swap_prepare(struct trial *trial) {
     trial_prepare_exchange(trial);
-    open_sides(trial);
+    ring_open(trial, block_bytes(trial));
 }
 
-/* Each side writes a few pieces ahead of its reading, so that neither waits for the other. */
+static void swap(struct trial *trial) {
+    ring_pass(trial->out, trial->in, NULL);
+}
+
 static void swap_run(struct trial *trial, long steps) {
-    const size_t lead = (size_t)RETURN_PIECES * PIECE_BYTES;
-    for (long step = 0; step < steps; step++) {
-        trial_next_step(trial);
-        trial_produce(trial);
-        for (size_t offset = 0; offset < message_bytes + lead; offset += PIECE_BYTES) {
-            if (offset < message_bytes)
-                put_piece(offset);
-            if (offset >= lead)
-                take_piece(offset - lead);
-        }
-        trial_consume(trial);
-    }
+    collective_run(trial, steps, swap);
+}
+
+/* In the kernels below, each side can reach the other's buffers. */
+
+static struct buffers { char *out, *in; } mine, theirs;
+
+static void trade_buffers(struct trial *trial) {
+    if (!trial->mapped)
+        fail("%s needs /mapped", trial->name);
+    struct buffers *both = team_share(2 * sizeof *both);
+    both[team_rank] = mine = (struct buffers){(char *)trial->out, (char *)trial->in};
+    team_max(0);
+    theirs = both[1 - team_rank];
+}
+
+static void copy_between_meetings(char *to, const char *from, size_t start, size_t end) {
+    ring_signal();
+    ring_await_signal();
+    ring_copy(to + start, from + start, end - start);
+    ring_signal();
+    ring_await_signal();
 }
 
 static void direct_prepare(struct trial *trial) {
-    if (!trial->mapped)
-        fail("%s needs /mapped", trial->name);
-    ring_prepare(trial);
+    trip_prepare(trial);
+    trade_buffers(trial);
 }
 
-static void copy_share(char *to, const char *from, size_t start, size_t end) {
-    flag_raise(&mine->ready, ++meetings);
-    flag_await(&theirs->ready, meetings);
-    copy(to + start, from + start, end - start);
-    flag_raise(&mine->copied, meetings);
-    flag_await(&theirs->copied, meetings);
-}
-
-static size_t middle(void) {
-    return message_bytes / 2 / 64 * 64;
+static size_t middle(const struct trial *trial) {
+    return block_bytes(trial) / 2 / 64 * 64;
 }
 
 static void direct_send(struct trial *trial) {
-    (void)trial;
-    copy_share(theirs->in, mine->out, 0, middle());
+    copy_between_meetings(theirs.in, mine.out, 0, middle(trial));
 }
 
 static void direct_receive(struct trial *trial) {
-    (void)trial;
-    copy_share(mine->in, theirs->out, middle(), message_bytes);
+    copy_between_meetings(mine.in, theirs.out, middle(trial), block_bytes(trial));
 }
 
 static void direct_run(struct trial *trial, long steps) {
     trial_round_trips(trial, steps, direct_send, direct_receive);
 }
 
+static void direct_swap_prepare(struct trial *trial) {
+    swap_prepare(trial);
+    trade_buffers(trial);
+}
+
+static void direct_swap(struct trial *trial) {
+    copy_between_meetings(theirs.in, mine.out, 0, block_bytes(trial));
+}
+
+static void direct_swap_run(struct trial *trial, long steps) {
+    collective_run(trial, steps, direct_swap);
+}
+
 const struct kernel copy_kernels[] = {
-    {"ring", "one way, copied in and out of a shared ring in pieces", ring_prepare, ring_run, NULL},
-    {"ring-movsb", "the same, by x86's string move", ring_prepare, ring_run, NULL},
-    {"ring-nt", "the same, by x86's non-temporal stores", ring_prepare, ring_run, NULL},
-    {"swap", "both ways at once, through two such rings", swap_prepare, swap_run, NULL},
-    {"swap-movsb", "the same, by x86's string move", swap_prepare, swap_run, NULL},
-    {"swap-nt", "the same, by x86's non-temporal stores", swap_prepare, swap_run, NULL},
+    {"ring", "one way, copied in and out of a shared ring in pieces", trip_prepare, trip_run, NULL},
+    {"bytes", "the same, for exactly SIZE live bytes at odd addresses", bytes_prepare, bytes_run, NULL},
+    {"strided", "for SIZE doubles that lie in every second word", strided_prepare, trip_run, NULL},
+    {"column", "for SIZE doubles that lie 102 words apart", column_prepare, trip_run, NULL},
+    {"deliver", "always the same way through the ring, and a receipt back", deliver_prepare, deliver_run,
+     NULL},
+    {"swap", "both ways at once, through two rings", swap_prepare, swap_run, NULL},
     {"direct", "one way between mapped buffers, each side copying half", direct_prepare, direct_run, NULL},
+    {"direct-swap", "both ways at once, each side copying to the other", direct_swap_prepare, direct_swap_run,
+     NULL},
     {0},
 };

@@ -4,4 +4,4 @@
 #include "harness/handover.h"
 #include "harness/trial.h"
 
-extern const struct kernel line_kernels[], copy_kernels[], solo_kernels[];
+extern const struct kernel line_kernels[], copy_kernels[], collective_kernels[], solo_kernels[];

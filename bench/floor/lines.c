@@ -67,6 +67,20 @@ static void line_ring_run(struct trial *trial, long steps) {
     trial_round_trips(trial, steps, send_in_ring, receive_in_ring);
 }
 
+static void send_and_await_receipt(struct trial *trial) {
+    send_in_ring(trial);
+    ring_take();
+}
+
+static void receive_and_give_receipt(struct trial *trial) {
+    receive_in_ring(trial);
+    ring_put(0);
+}
+
+static void line_receipt_run(struct trial *trial, long steps) {
+    trial_round_trips(trial, steps, send_and_await_receipt, receive_and_give_receipt);
+}
+
 static void send_in_turn(struct trial *trial) {
     cell_put(shared->rings[0][0].cells, ++sent + received, *trial->out);
 }
@@ -160,6 +174,8 @@ const struct kernel line_kernels[] = {
     {"line-ring", "one word one way, through a ring of cache lines", latency_prepare, line_ring_run, NULL},
     {"line-turns", "one word one way, on one line that both sides write", latency_prepare, line_turns_run,
      NULL},
+    {"line-receipt", "one word one way through the ring, and a receipt back", latency_prepare,
+     line_receipt_run, NULL},
     {"line-stream", "one word in an acknowledged window of 64", stream_prepare, stream_run, NULL},
     {"line-swap", "one word each way at once", swap_prepare, swap_run, NULL},
     {"line-huddle", "the same, on one line that both sides write", swap_prepare, huddle_run, NULL},

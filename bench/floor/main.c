@@ -44,7 +44,8 @@ void team_free(void *buffer, bool mapped) {
         free(buffer);
 }
 
-static const struct kernel *const kernels[] = {line_kernels, copy_kernels, solo_kernels, NULL};
+static const struct kernel *const kernels[] = {line_kernels, copy_kernels, collective_kernels, solo_kernels,
+                                               NULL};
 static struct options options;
 
 static void run_member(void) {

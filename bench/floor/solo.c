@@ -20,6 +20,27 @@ static void copy_run(struct trial *trial, long steps) {
     }
 }
 
+static void add_prepare(struct trial *trial) {
+    trial->is_solo = true;
+    trial_allocate(trial, 1, 1);
+    trial->out_blocks = trial->in_blocks = 0; /* they hold ones and their sums, which add_run checks */
+    for (int i = 0; i < trial->words; i++) {
+        trial->out[i] = 1;
+        trial->in[i] = 0;
+    }
+}
+
+static void add_run(struct trial *trial, long steps) {
+    for (long step = 0; step < steps && team_rank == 0; step++) {
+        trial_next_step(trial);
+        for (int i = 0; i < trial->words; i++)
+            trial->in[i] += trial->out[i];
+        atomic_thread_fence(memory_order_seq_cst); /* as in copy_run */
+        if (trial->in[trial->words - 1] != trial->stamp)
+            trial_reject(trial, 0);
+    }
+}
+
 static void idle_prepare(struct trial *trial) {
     trial->is_solo = true;
     trial_allocate(trial, 0, 0);
@@ -56,6 +77,7 @@ static void read_run(struct trial *trial, long steps) {
 
 const struct kernel solo_kernels[] = {
     {"copy", "memcpy and a fence, on one CPU", copy_prepare, copy_run, NULL},
+    {"add", "adding doubles to others, and a fence, on one CPU", add_prepare, add_run, NULL},
     {"atomic", "an atomic addition, on one CPU", idle_prepare, atomic_run, NULL},
     {"compute", "what the overlap kernels compute for SIZE", idle_prepare, compute_run, NULL},
     {"pwrite", "each rank writes 2 MB of a file, in pieces of SIZE", write_prepare, write_run,

@@ -19,14 +19,15 @@ void collective_prepare_barrier(struct trial *trial, void (*barrier)(void)) {
     }
 }
 
-void collective_expect_sum(struct trial *trial, int ranks, int block) {
+/* Says that `in` is to get the sum of `block` of the first `ranks` ranks. */
+static void expect_sum(struct trial *trial, int ranks, int block) {
     trial->terms = ranks;
     trial->origins[0] = ranks * ((double)RANK_WEIGHT * (ranks - 1) / 2 + (double)block * trial->words);
 }
 
 void collective_prepare_sum(struct trial *trial) {
     trial_allocate(trial, 1, 1);
-    collective_expect_sum(trial, team_size, 0);
+    expect_sum(trial, team_size, 0);
 }
 
 void collective_prepare_and(struct trial *trial) {
@@ -44,4 +45,41 @@ void collective_prepare_allgather(struct trial *trial) {
     trial_allocate(trial, 1, team_size);
     for (int rank = 0; rank < team_size; rank++)
         trial_expect(trial, rank, rank, 0);
+}
+
+void collective_prepare_transpose(struct trial *trial) {
+    trial_allocate(trial, team_size, team_size);
+    for (int rank = 0; rank < team_size; rank++)
+        trial_expect(trial, rank, rank, team_rank);
+}
+
+void collective_prepare_slice_sum(struct trial *trial) {
+    trial_allocate(trial, team_size, 1);
+    expect_sum(trial, team_size, team_rank);
+}
+
+void collective_prepare_scan(struct trial *trial) {
+    trial_allocate(trial, 1, 1);
+    expect_sum(trial, team_rank + 1, 0);
+}
+
+void collective_prepare_exscan(struct trial *trial) {
+    trial_allocate(trial, 1, 1);
+    expect_sum(trial, team_rank, 0);
+    trial->in_blocks = team_rank > 0;
+}
+
+void collective_prepare_gather(struct trial *trial) {
+    trial->operations = team_size;
+    collective_prepare_allgather(trial);
+}
+
+void collective_prepare_reduce(struct trial *trial) {
+    trial->operations = team_size;
+    collective_prepare_sum(trial);
+}
+
+void collective_prepare_scatter(struct trial *trial) {
+    trial->operations = team_size;
+    trial_allocate(trial, team_size, 1);
 }

@@ -1,18 +1,21 @@
-/* The collective kernels, less the call itself, so that MPI, OpenSHMEM and DAT are timed in the same loops.
- */
+/* The collective kernels, less the call itself, so that MPI, OpenSHMEM, DAT and the floors are timed in the
+ * same loops. */
 #pragma once
 
 #include "harness/trial.h"
 
 void collective_prepare_barrier(struct trial *trial, void (*barrier)(void));
 void collective_prepare_sum(struct trial *trial);
-
-/* Says that `in` is to get the sum of `block` of the first `ranks` ranks. */
-void collective_expect_sum(struct trial *trial, int ranks, int block);
-
 void collective_prepare_and(struct trial *trial);
 void collective_prepare_broadcast(struct trial *trial);
 void collective_prepare_allgather(struct trial *trial);
+void collective_prepare_transpose(struct trial *trial);
+void collective_prepare_slice_sum(struct trial *trial);
+void collective_prepare_scan(struct trial *trial);
+void collective_prepare_exscan(struct trial *trial);
+void collective_prepare_gather(struct trial *trial);
+void collective_prepare_reduce(struct trial *trial);
+void collective_prepare_scatter(struct trial *trial);
 
 static inline void collective_next_step(struct trial *trial) {
     trial_next_step(trial);
@@ -71,6 +74,34 @@ collective_run_broadcast(struct trial *trial, long steps,
                 trial_expect(trial, 0, root, 0);
                 trial_consume(trial);
             }
+        }
+    }
+}
+
+/* Likewise, for data that goes to the root, and for data that comes from it. */
+static inline __attribute__((always_inline)) void
+collective_run_inward(struct trial *trial, long steps, void (*call)(struct trial *, int root)) {
+    for (long step = 0; step < steps; step++) {
+        trial_next_step(trial);
+        for (int root = 0; root < team_size; root++) {
+            trial_produce(trial);
+            call(trial, root);
+            if (root == team_rank)
+                trial_consume(trial);
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void
+collective_run_outward(struct trial *trial, long steps, void (*call)(struct trial *, int root)) {
+    for (long step = 0; step < steps; step++) {
+        trial_next_step(trial);
+        for (int root = 0; root < team_size; root++) {
+            if (root == team_rank)
+                trial_produce(trial);
+            call(trial, root);
+            trial_expect(trial, 0, root, team_rank);
+            trial_consume(trial);
         }
     }
 }

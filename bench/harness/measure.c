@@ -1,6 +1,7 @@
 /* Runs a case in batches for a fixed time, however slow it is, and reports the median batch. */
 #include "harness/measure.h"
 
+#include "harness/company.h"
 #include "harness/handover.h"
 #include "harness/hosts.h"
 
@@ -34,8 +35,9 @@ double median(double *values, int count) {
 }
 
 static _Noreturn void options_explain(const char *command, const struct kernel *const lists[]) {
-    printf("usage: %s [--seconds S] [--hosts A,B] KERNEL[/SIZE][/OPTION]...\n\n"
+    printf("usage: %s [--seconds S] [--hosts A,B] [--beside FILE] KERNEL[/SIZE][/OPTION]...\n\n"
            "  --hosts       give each of these its own CPUs, and see that the data crosses the link\n"
+           "  --beside      run at the same time as a second job that names this file, which starts empty\n"
            "  SIZE          such as 8, 40k or 12M; in bytes unless the kernel says otherwise\n"
            "  live          write all data before sending it, and read it after\n"
            "  mapped        take the buffers from memory that peers can map, not from malloc\n"
@@ -43,6 +45,9 @@ static _Noreturn void options_explain(const char *command, const struct kernel *
            "  alternating   in a reduction or a gather, use two destinations in turn\n"
            "  persistent    in an MPI collective or a halo, use persistent requests\n"
            "  multiple      start MPI with MPI_THREAD_MULTIPLE, for all the cases\n"
+           "  shared        give all threads one communicator\n"
+           "  movsb, nt     in a bare ring, copy by x86's string move, or by its non-temporal stores\n"
+           "  wide          or in pieces of 32 KiB, not 8\n"
            "  iKERNEL       an MPI collective's nonblocking form, and MPI_Wait\n\n",
            command);
     for (; *lists; lists++)
@@ -58,6 +63,8 @@ struct options options_parse(const char *command, char **words, const struct ker
             options.seconds = strtod(words[1], NULL);
         else if (strcmp(words[0], "--hosts") == 0)
             hosts_settle(words[1]);
+        else if (strcmp(words[0], "--beside") == 0)
+            company_join(words[1]);
         else
             break;
     }
@@ -107,23 +114,31 @@ static double time_operation(struct trial *trial, long steps, double seconds) {
     return median(times, batches) / (double)steps / trial->operations;
 }
 
+/* Gives the hand-over latency before and after too, where that has a bearing. */
+static double time_alone(struct trial *trial, double seconds, double handovers[2]) {
+    long steps = calibrate(trial, seconds / (trial->starts_threads ? FEWEST_BATCHES : USUAL_BATCHES));
+    trial_write_all(trial); /* with a later stamp, so that what the warm-up delivered will not pass */
+    handovers[0] = trial->is_solo ? 0 : handover_measure();
+    double operation = time_operation(trial, steps, seconds);
+    handovers[1] = trial->is_solo ? 0 : handover_measure();
+    return operation;
+}
+
 void measure_case(struct trial *trial, double seconds) {
     trial->kernel->prepare(trial);
     trial_write_all(trial);
-    long steps = calibrate(trial, seconds / USUAL_BATCHES);
-
-    trial_write_all(trial); /* with a later stamp, so that what the warm-up delivered will not pass */
-    double before = trial->is_solo ? 0 : handover_measure();
-    double operation = time_operation(trial, steps, seconds);
-    double after = trial->is_solo ? 0 : handover_measure();
+    double handovers[2] = {0};
+    double operation =
+        company_is_joined() ? company_time(trial, seconds) : time_alone(trial, seconds, handovers);
     if (trial->collect)
         trial->collect(trial);
     trial_check_all(trial);
 
     team_max(0); /* nothing is reported unless every member's check has passed */
     trial_release(trial);
-    if (team_rank == 0)
-        printf("%-32s %12.5f us   hand-over %.1f %.1f ns\n", trial->name, 1e6 * operation, before, after);
+    if (team_rank == 0 && company_is_my_turn_to_report())
+        printf("%-32s %12.5f us   hand-over %.1f %.1f ns\n", trial->name, 1e6 * operation, handovers[0],
+               handovers[1]);
     fflush(stdout);
 }
 

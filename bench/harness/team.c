@@ -2,7 +2,6 @@
 #include "harness/team.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,13 +41,17 @@ void *team_share_before_fork(size_t bytes) {
     return memory;
 }
 
+void cpus_keep_one(cpu_set_t *cpus, int turn) {
+    int wanted = turn % CPU_COUNT(cpus);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, cpus) && wanted-- != 0)
+            CPU_CLR(cpu, cpus);
+}
+
 static void bind_to_cpu(void) {
     cpu_set_t cpus;
     sched_getaffinity(0, sizeof cpus, &cpus);
-    int wanted = team_rank % CPU_COUNT(&cpus);
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &cpus) && wanted-- != 0)
-            CPU_CLR(cpu, &cpus);
+    cpus_keep_one(&cpus, team_rank);
     sched_setaffinity(0, sizeof cpus, &cpus);
 }
 

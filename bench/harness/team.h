@@ -1,6 +1,7 @@
 /* The processes that run a case together. */
 #pragma once
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -23,6 +24,9 @@ void *team_share(size_t bytes);
 /* For a program with no launcher: runs `member` in `team_size` children, which are bound to the CPUs in turn.
  * Returns the program's exit status. */
 int team_fork(void (*member)(void));
+
+/* Leaves one of `cpus`: each in turn, as `turn` grows. */
+void cpus_keep_one(cpu_set_t *cpus, int turn);
 
 /* Zeroed memory that later children share, at the same address in each. */
 void *team_share_before_fork(size_t bytes);

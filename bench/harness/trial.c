@@ -45,6 +45,28 @@ static const struct kernel *find_kernel(const char *word, size_t length, const s
     return NULL;
 }
 
+static bool *find_option(struct trial *trial, const char *word, size_t length) {
+    const struct {
+        const char *name;
+        bool *is_set;
+    } options[] = {
+        {"live", &trial->live},
+        {"mapped", &trial->mapped},
+        {"static", &trial->is_static},
+        {"alternating", &trial->alternating},
+        {"persistent", &trial->persistent},
+        {"multiple", &trial->multiple},
+        {"shared", &trial->shared},
+        {"movsb", &trial->string_move},
+        {"nt", &trial->non_temporal},
+        {"wide", &trial->wide},
+    };
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+        if (word_is(word, length, options[i].name))
+            return options[i].is_set;
+    return NULL;
+}
+
 struct trial trial_parse(const char *name, const struct kernel *const lists[]) {
     struct trial trial = {.name = name, .size = sizeof(double), .stride = 1, .operations = 1, .terms = 1};
     size_t length = strcspn(name, "/");
@@ -57,18 +79,9 @@ struct trial trial_parse(const char *name, const struct kernel *const lists[]) {
 
     for (const char *word = name + length; *word++ == '/'; word += length) {
         length = strcspn(word, "/");
-        if (word_is(word, length, "live"))
-            trial.live = true;
-        else if (word_is(word, length, "mapped"))
-            trial.mapped = true;
-        else if (word_is(word, length, "static"))
-            trial.is_static = true;
-        else if (word_is(word, length, "alternating"))
-            trial.alternating = true;
-        else if (word_is(word, length, "persistent"))
-            trial.persistent = true;
-        else if (word_is(word, length, "multiple"))
-            trial.multiple = true;
+        bool *option = find_option(&trial, word, length);
+        if (option)
+            *option = true;
         else
             trial.size = parse_size(name, word, length);
     }

@@ -18,7 +18,8 @@ struct trial {
     const char *name;
     const struct kernel *kernel;
     int size;
-    bool live, mapped, is_static, alternating, nonblocking, persistent, multiple;
+    bool live, mapped, is_static, alternating, nonblocking, persistent, multiple, shared;
+    bool string_move, non_temporal, wide; /* for the bare rings */
 
     /* What the kernel's `prepare` may set before it calls trial_allocate. */
     int words;      /* in a block: by default, `size` bytes of them */
@@ -26,6 +27,7 @@ struct trial {
     int *places;    /* or where each word of the only block lies, in ascending order from 0; it gets freed */
     bool is_solo;   /* if no cache line passes between the ranks, so that their distance has no bearing */
     int operations; /* in a step */
+    bool starts_threads;                  /* in each batch, which must then be long */
     void (*collect)(struct trial *trial); /* brings the results into `in` when the timing is over */
 
     double *out, *in;

@@ -35,92 +35,30 @@ static void barrier_run(struct trial *trial, long steps) {
     collective_run_barrier(steps, barrier);
 }
 
-static void prepare_transpose(struct trial *trial) {
-    trial_allocate(trial, team_size, team_size);
-    for (int rank = 0; rank < team_size; rank++)
-        trial_expect(trial, rank, rank, team_rank);
-}
-
-static void prepare_slice_sum(struct trial *trial) {
-    trial_allocate(trial, team_size, 1);
-    collective_expect_sum(trial, team_size, team_rank);
-}
-
-static void prepare_scan(struct trial *trial) {
-    trial_allocate(trial, 1, 1);
-    collective_expect_sum(trial, team_rank + 1, 0);
-}
-
-static void prepare_exscan(struct trial *trial) {
-    trial_allocate(trial, 1, 1);
-    collective_expect_sum(trial, team_rank, 0);
-    trial->in_blocks = team_rank > 0;
-}
-
-static void prepare_gather(struct trial *trial) {
-    trial->operations = team_size;
-    collective_prepare_allgather(trial);
-}
-
-static void prepare_reduce(struct trial *trial) {
-    trial->operations = team_size;
-    collective_prepare_sum(trial);
-}
-
-static void prepare_scatter(struct trial *trial) {
-    trial->operations = team_size;
-    trial_allocate(trial, team_size, 1);
-}
-
-static inline __attribute__((always_inline)) void run_inward(struct trial *trial, long steps,
-                                                             void (*call)(struct trial *, int root)) {
-    for (long step = 0; step < steps; step++) {
-        trial_next_step(trial);
-        for (int root = 0; root < team_size; root++) {
-            trial_produce(trial);
-            call(trial, root);
-            if (root == team_rank)
-                trial_consume(trial);
-        }
-    }
-}
-
-static inline __attribute__((always_inline)) void run_outward(struct trial *trial, long steps,
-                                                              void (*call)(struct trial *, int root)) {
-    for (long step = 0; step < steps; step++) {
-        trial_next_step(trial);
-        for (int root = 0; root < team_size; root++) {
-            if (root == team_rank)
-                trial_produce(trial);
-            call(trial, root);
-            trial_expect(trial, 0, root, team_rank);
-            trial_consume(trial);
-        }
-    }
-}
-
 // clang-format off
 KERNEL(bcast, collective_prepare_broadcast, collective_run_broadcast,
        (struct trial *trial, double *buffer, int root), root,
        MPI_Bcast, MPI_Ibcast, buffer, trial->words, MPI_DOUBLE, root)
 KERNEL(and, collective_prepare_and, collective_run_and, (struct trial *trial), 0,
        MPI_Allreduce, MPI_Iallreduce, trial->out, trial->in, trial->words, MPI_LONG, MPI_BAND)
-ROOTED(gather, prepare_gather, run_inward, MPI_Gather, MPI_Igather, OUT, IN)
-ROOTED(gatherv, prepare_gather, run_inward, MPI_Gatherv, MPI_Igatherv, OUT, IN_V)
-ROOTED(reduce, prepare_reduce, run_inward, MPI_Reduce, MPI_Ireduce, SUM(trial->words))
-ROOTED(scatter, prepare_scatter, run_outward, MPI_Scatter, MPI_Iscatter, OUT, IN)
-ROOTED(scatterv, prepare_scatter, run_outward, MPI_Scatterv, MPI_Iscatterv, OUT_V, IN)
+ROOTED(gather, collective_prepare_gather, collective_run_inward, MPI_Gather, MPI_Igather, OUT, IN)
+ROOTED(gatherv, collective_prepare_gather, collective_run_inward, MPI_Gatherv, MPI_Igatherv, OUT, IN_V)
+ROOTED(reduce, collective_prepare_reduce, collective_run_inward, MPI_Reduce, MPI_Ireduce, SUM(trial->words))
+ROOTED(scatter, collective_prepare_scatter, collective_run_outward, MPI_Scatter, MPI_Iscatter, OUT, IN)
+ROOTED(scatterv, collective_prepare_scatter, collective_run_outward, MPI_Scatterv, MPI_Iscatterv, OUT_V, IN)
 UNROOTED(allreduce, collective_prepare_sum, MPI_Allreduce, MPI_Iallreduce, SUM(trial->words))
 UNROOTED(allgather, collective_prepare_allgather, MPI_Allgather, MPI_Iallgather, OUT, IN)
 UNROOTED(allgatherv, collective_prepare_allgather, MPI_Allgatherv, MPI_Iallgatherv, OUT, IN_V)
-UNROOTED(alltoall, prepare_transpose, MPI_Alltoall, MPI_Ialltoall, OUT, IN)
-UNROOTED(alltoallv, prepare_transpose, MPI_Alltoallv, MPI_Ialltoallv, OUT_V, IN_V)
-UNROOTED(alltoallw, prepare_transpose, MPI_Alltoallw, MPI_Ialltoallw, trial->out, forms.counts,
-         forms.byte_offsets, forms.types, trial->in, forms.counts, forms.byte_offsets, forms.types)
-UNROOTED(slices, prepare_slice_sum, MPI_Reduce_scatter, MPI_Ireduce_scatter, SUM(forms.counts))
-UNROOTED(blocks, prepare_slice_sum, MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block, SUM(trial->words))
-UNROOTED(scan, prepare_scan, MPI_Scan, MPI_Iscan, SUM(trial->words))
-UNROOTED(exscan, prepare_exscan, MPI_Exscan, MPI_Iexscan, SUM(trial->words))
+UNROOTED(alltoall, collective_prepare_transpose, MPI_Alltoall, MPI_Ialltoall, OUT, IN)
+UNROOTED(alltoallv, collective_prepare_transpose, MPI_Alltoallv, MPI_Ialltoallv, OUT_V, IN_V)
+UNROOTED(alltoallw, collective_prepare_transpose, MPI_Alltoallw, MPI_Ialltoallw,
+         trial->out, forms.counts, forms.byte_offsets, forms.types,
+         trial->in, forms.counts, forms.byte_offsets, forms.types)
+UNROOTED(slices, collective_prepare_slice_sum, MPI_Reduce_scatter, MPI_Ireduce_scatter, SUM(forms.counts))
+UNROOTED(blocks, collective_prepare_slice_sum, MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block,
+         SUM(trial->words))
+UNROOTED(scan, collective_prepare_scan, MPI_Scan, MPI_Iscan, SUM(trial->words))
+UNROOTED(exscan, collective_prepare_exscan, MPI_Exscan, MPI_Iexscan, SUM(trial->words))
 // clang-format on
 
 #define STEPS(name) name##_prepare, name##_run, forms_finish

@@ -1,8 +1,8 @@
 /* Kernels between two ranks: latency, bandwidth, overlap, message rate and matching. */
 #include "harness/measure.h"
+#include "harness/odd.h"
 #include "mpi/kernels.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 
 enum { WINDOW = 64, TAG_DATA = 0, TAG_SIGNAL = 32767 };
@@ -77,29 +77,14 @@ static void probe_run(struct trial *trial, long steps) {
     trial_round_trips(trial, steps, send_block, receive_probed);
 }
 
-/* Any number of bytes, between odd addresses. They are no doubles, so this kernel writes and checks them. */
-enum { OUT_SKEW = 1, IN_SKEW = 3 };
-
-static void bytes_prepare(struct trial *trial) {
-    trial->words++;
-    trial_prepare_round_trip(trial);
-    trial->out_blocks = trial->in_blocks = 0;
-}
-
 static void send_bytes(struct trial *trial) {
-    uint8_t *out = (uint8_t *)trial->out + OUT_SKEW, next = (uint8_t)(long)trial->stamp;
-    for (int i = 0, size = trial->size; i < size; i++)
-        out[i] = next++;
-    MPI_Send(out, trial->size, MPI_BYTE, 1 - team_rank, TAG_DATA, MPI_COMM_WORLD);
+    MPI_Send(odd_produce(trial), trial->size, MPI_BYTE, 1 - team_rank, TAG_DATA, MPI_COMM_WORLD);
 }
 
 static void receive_bytes(struct trial *trial) {
-    uint8_t *in = (uint8_t *)trial->in + IN_SKEW, next = (uint8_t)(long)trial->stamp, wrong = 0;
-    MPI_Recv(in, trial->size, MPI_BYTE, 1 - team_rank, TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    for (int i = 0; i < trial->size; i++)
-        wrong |= in[i] ^ next++;
-    if (wrong)
-        trial_reject(trial, 0);
+    MPI_Recv(odd_in(trial), trial->size, MPI_BYTE, 1 - team_rank, TAG_DATA, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
+    odd_consume(trial);
 }
 
 static void bytes_run(struct trial *trial, long steps) {
@@ -234,7 +219,7 @@ const struct kernel point_to_point_kernels[] = {
     {"wildcard", "one way, received from any source with any tag", trial_prepare_round_trip, wildcard_run,
      NULL},
     {"probe", "the same, after MPI_Probe and MPI_Get_count", trial_prepare_round_trip, probe_run, NULL},
-    {"bytes", "one way, for exactly SIZE live bytes at odd addresses", bytes_prepare, bytes_run, NULL},
+    {"bytes", "one way, for exactly SIZE live bytes at odd addresses", odd_prepare, bytes_run, NULL},
     {"overlap-send", "MPI_Isend, computing for 1 ns a word, MPI_Wait and an acknowledgement", overlap_prepare,
      overlap_send_run, NULL},
     {"overlap-receive", "the same, but it is the receiver that computes", overlap_prepare,

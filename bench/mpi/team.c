@@ -1,9 +1,8 @@
 /* The team is MPI_COMM_WORLD. */
 #include "mpi/kernels.h"
+#include "mpi/library.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 double team_max(double value) {
     double most;
@@ -26,19 +25,9 @@ void team_free(void *buffer, bool mapped) {
         free(buffer);
 }
 
-/* Under another's ABI, Tutti begins its version text as that vendor does. */
-static void print_library(void) {
-    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
-    int length;
-    MPI_Get_library_version(version, &length);
-    const char *name = strstr(version, "Tutti") ?: version;
-    printf("library: %.*s\n", (int)strcspn(name, ",\n"), name);
-    fflush(stdout);
-}
-
 void team_join(void) {
     MPI_Comm_rank(MPI_COMM_WORLD, &team_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &team_size);
     if (team_rank == 0)
-        print_library();
+        library_print();
 }

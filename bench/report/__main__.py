@@ -15,10 +15,11 @@ from typing import TypeVar
 
 from cases import BENCH, Case, read_cases
 from contest import Contest
-from implementations import IMPLEMENTATIONS, Implementation, entries
+from implementations import FLOOR, IMPLEMENTATIONS, Implementation, entries
 from page import write_page
 from programs import SCRIPTS, compile_program, install, program_path
 from results import Results
+from suites import SUITES
 from tables import paragraphs
 
 T = TypeVar("T")
@@ -66,6 +67,8 @@ def select(items: Sequence[T], patterns: Sequence[str], matches: Callable[[T, st
 
 def prepare(implementations: Sequence[Implementation], build: Path) -> None:
     """Installs the peers one by one, and then compiles for all at once."""
+    if any(each.face == "programs" for each in implementations):
+        implementations = [*implementations, FLOOR]  # which measures the hand-over for them
     programs = {program_path(each, build): each for each in implementations}.values()
     if any(each.launcher == "tutti" for each in implementations) and not (build / "bin/mpiexec").exists():
         sys.exit(f"Tutti is not built in {build}; run make.")
@@ -86,6 +89,10 @@ def runnable(cases: list[Case], build: Path) -> list[Case]:
     if any(case.face == "fortran" for case in cases) and not (build / "include/mpi_f08.mod").exists():
         print("This build has no Fortran bindings, so their cases are left out.", file=sys.stderr)
         cases = [case for case in cases if case.face != "fortran"]
+    for name in dict.fromkeys(case.kernel for case in cases if case.face == "programs"):
+        if not SUITES[name].find():
+            print(f"{name} is not installed, so its cases are left out.", file=sys.stderr)
+            cases = [case for case in cases if case.kernel != name]
     return cases
 
 

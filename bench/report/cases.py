@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import csv
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 BENCH = Path(__file__).resolve().parents[1]
-OTHER_FACES = ("shmem", "dat", "fortran", "python")  # parts with a program of their own
+OTHER_FACES = ("shmem", "dat", "fortran", "python", "programs")  # parts with programs of their own
+COPYING = ("", "/movsb", "/nt", "/wide")  # the ways of a bare ring
+MOST_PEER_RANKS = 64
 
 # A threshold is most likely at a power of two, or at the 40 bytes that fill a cache line with their header.
 POWERS = [2**exponent for exponent in range(3, 23)]
 SWEEP = sorted({40, 48, *POWERS, *(p + 8 for p in POWERS), *(p + p // 2 for p in POWERS[1:])})
+
+
+class Floor(NamedTuple):
+    loop: str  # as the program of bare loops takes it
+    times: float  # how many of its operations make one of the case's
 
 
 @dataclass(frozen=True)
@@ -23,7 +34,7 @@ class Case:
     ranks: int
     cpus: int | None  # how many the job is confined to
     is_quick: bool
-    floors: tuple[str, ...]  # bare loops, of which the fastest counts
+    floors: tuple[Floor, ...]  # of which the fastest counts
     target: str  # bench/README.md lists the kinds
     twins: tuple[str, ...]  # cases of the MPI program in C that this one is held against
 
@@ -36,13 +47,19 @@ class Case:
         return 2 if self.part == "hosts" else 1
 
     @property
+    def jobs(self) -> int:
+        """How many run at once."""
+        return 2 if self.part == "sharing" else 1
+
+    @property
     def title(self) -> str:
         """Tells it from the others of its part."""
         return self.name if self.ranks == 2 else f"{self.name}@{self.ranks}"
 
     @property
     def label(self) -> str:
-        return f"{self.part}:{self.title}" if self.part in (*OTHER_FACES, "hosts", "sweep") else self.title
+        is_apart = self.part in (*OTHER_FACES, "sharing", "hosts", "sweep")
+        return f"{self.part}:{self.title}" if is_apart else self.title
 
     @property
     def kernel(self) -> str:
@@ -55,7 +72,7 @@ class Case:
 
     @property
     def threads(self) -> int:
-        return int(self.size) if self.kernel == "threads" else 1
+        return int(self.size) if self.kernel.startswith("threads") else 1
 
     @property
     def is_whole_job(self) -> bool:
@@ -69,10 +86,18 @@ class Case:
     @property
     def has_peers(self) -> bool:
         """The others are judged by Tutti's figures alone, and some would take the peers minutes."""
-        return self.part != "sweep" and self.family != "memory" and self.target != "flat"
+        if self.ranks > (16 if self.is_gauge else MOST_PEER_RANKS):
+            return False
+        return self.part != "sweep" and (self.target != "flat" or self.threads > 1)
 
     def matches(self, pattern: str) -> bool:
         return any(fnmatchcase(name, pattern) for name in (self.label, self.family, self.part, self.face))
+
+
+def read_floors(cell: str) -> Iterator[Floor]:
+    """A word is [TIMES*]LOOP[/*], where the ending stands for each way of copying."""
+    for times, loop, is_copy in re.findall(r"(?:([\d/]+)\*)?([^ *]+?)(/\*)?(?: |$)", cell):
+        yield from (Floor(loop + way, float(Fraction(times or 1))) for way in (COPYING if is_copy else [""]))
 
 
 def read_cases() -> list[Case]:
@@ -85,7 +110,7 @@ def read_cases() -> list[Case]:
                 ranks=int(row["ranks"]),
                 cpus=int(row["cpus"]) if row["cpus"] else None,
                 is_quick=bool(row["quick"]),
-                floors=tuple(row["floors"].split()),
+                floors=tuple(read_floors(row["floors"])),
                 target=row["target"],
                 twins=tuple(row["twins"].split()),
             )

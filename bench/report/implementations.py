@@ -35,10 +35,12 @@ class Implementation:
             return False
         if not case.has_peers:
             return self.name == "tutti"
-        if case.family == "waiting":
+        if case.is_gauge:
             return self.name == "tutti" or self.is_default
         if self.is_default and case.ranks > 16:  # those that never yield would take minutes
             return False
+        if case.ranks > 32:  # only the peer that starts soonest on 16 ranks
+            return self.name in ("tutti", "openmpi")
         return any(map(case.matches, self.cases))
 
     def variant(self, name: str, settings: str = "", *cases: str) -> Implementation:
@@ -71,6 +73,30 @@ MVAPICH = Implementation("mvapich", "mvapich", "mvapich", "UCX_MEM_EVENTS=no")
 IMPI = Implementation(
     "impi", "impi", "impi", "I_MPI_FABRICS=shm", when_crowded="I_MPI_THREAD_YIELD=2 I_MPI_SPIN_COUNT=1"
 )
+DEFAULTS = [Implementation(f"{name}-default", name, name) for name in PEERS]
+
+# A call of each kind that an ABI has to translate: handles, statuses, arrays of them, callbacks.
+THROUGH_EACH_ABI = (
+    *(
+        "latency",
+        "message rate",
+        "halo/8",
+        "halo/8/persistent",
+        "posted/1500",
+        "strided/100/live",
+        "own rank",
+    ),
+    *(
+        "barrier",
+        "allreduce/8",
+        "bcast/8",
+        "alltoallw/8",
+        "iallreduce/8",
+        "allreduce/8/persistent",
+        "user_sum/16",
+    ),
+    *("dup", "put/8/mapped", "get/8/mapped", "fetch-add/mapped", "pingpong/8/multiple"),
+)
 
 
 def with_romio_hints(peer: Implementation) -> Iterator[Implementation]:
@@ -82,7 +108,7 @@ def with_romio_hints(peer: Implementation) -> Iterator[Implementation]:
 def one_host() -> Iterator[Implementation]:
     yield TUTTI
     for abi in TUTTI_MPICH, TUTTI_OPENMPI:
-        yield replace(abi, cases=("latency", "message rate", "halo", "small collectives", "window put"))
+        yield replace(abi, cases=THROUGH_EACH_ABI)
     yield from (OPENMPI, OPENMPI_UCX, MPICH, MVAPICH, IMPI)
     yield OPENMPI.variant(
         "openmpi-copy", "OMPI_MCA_smsc=^cma", "messages", "collectives", "crowded", "windows"
@@ -101,8 +127,7 @@ def one_host() -> Iterator[Implementation]:
     yield (romio := OPENMPI.variant("openmpi-romio", "OMPI_MCA_io=romio341", "files"))
     for peer in romio, MPICH, IMPI:
         yield from with_romio_hints(peer)
-    for name in PEERS:
-        yield Implementation(f"{name}-default", name, name)
+    yield from DEFAULTS
 
 
 def two_hosts() -> Iterator[Implementation]:
@@ -138,6 +163,10 @@ def other_faces() -> Iterator[Implementation]:
         yield replace(each, face="fortran")
     for each in replace(TUTTI_MPICH, name="tutti"), TUTTI_OPENMPI, OPENMPI, OPENMPI_UCX, MPICH:
         yield replace(each, face="python")
+    yield replace(TUTTI, face="programs")
+    for each in OPENMPI, OPENMPI_UCX, MPICH, MVAPICH, IMPI, *DEFAULTS:
+        of_its_abi = ("HPCC", "LAMMPS") if each.library == "openmpi" else ("IMB", "OSU")
+        yield replace(each, face="programs", cases=of_its_abi)
 
 
 # For any case, the first of Tutti's that runs it is the one that is judged.
@@ -155,7 +184,7 @@ def entries(implementation: Implementation, case: Case) -> dict[str, str]:
     if (implementation is FLOOR and case.hosts == 1) or (
         entered and implementation.name == "tutti" and case.hosts > 1
     ):
-        entered |= {floor: floor for floor in case.floors}  # the socket is a kernel of the MPI program
+        entered |= {loop: loop for loop, _ in case.floors}  # the socket is a kernel of the MPI program
     if implementation.runs(case) if case.face == "fortran" else implementation is TUTTI:
         entered |= {twin_name(implementation, twin): twin for twin in case.twins}
     return entered

@@ -47,6 +47,7 @@ def run_job(command: Command, patience: float) -> Iterator[str]:
         process = subprocess.Popen(
             command.words,
             env=command.environment,
+            cwd=command.folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from statistics import geometric_mean
 
@@ -33,7 +33,7 @@ def mean(rows: Sequence[Row], peer: str = "") -> float | None:
 def is_pair(case: Case) -> bool:
     """Whether it is a time of MPI's on two ranks of one host, each with a CPU."""
     is_compared = case.face == "mpi" and case.hosts == 1 and case.has_peers and not case.is_gauge
-    return is_compared and case.ranks == 2 and case.threads == 1
+    return is_compared and case.ranks == 2 and case.threads == case.jobs == 1
 
 
 def judge(rows: Sequence[Row], belongs: Callable[[Case], bool], least: float, peer: str = "") -> list[str]:
@@ -64,22 +64,49 @@ def mean_table(rows: Sequence[Row]) -> Iterator[str]:
             "the best peer of each case",
             *judge(rows, lambda c: c.part == "crowded", CROWDED_MEAN),
         ],
+        [
+            "Two jobs at once",
+            "the best peer of each case",
+            *judge(rows, lambda case: case.jobs > 1, CROWDED_MEAN),
+        ],
+        [
+            "Other people's programs",
+            "the best peer of each case",
+            *judge(rows, lambda case: case.face == "programs", BEST_MEAN),
+        ],
         ["OpenSHMEM", "Open MPI at its best", *judge(rows, lambda case: case.face == "shmem", SHMEM_MEAN)],
     ]
     if lines := [line for line in lines if line[3]]:
         yield table(["Cases", "Against", "Compared", "Geometric mean", "Target"], lines)
 
 
+def twin_goal_table(rows: Sequence[Row]) -> Iterator[str]:
+    goals: dict[str, Callable[[Case], bool]] = {
+        "`MPI_THREAD_MULTIPLE` adds under 15 ns to a call": lambda case: case.family == "one thread",
+        "Threads on separate communicators do not wait for each other": lambda case: case.threads > 1,
+        "Ten times the load costs no more for each operation": lambda c: (
+            c.target == "flat" and c.threads == 1
+        ),
+    }
+    lines = []
+    for goal, belongs in goals.items():
+        tried = [
+            row for row in rows if belongs(row.case) and row.time and any(map(row.twin_time, row.case.twins))
+        ]
+        missed = [f"`{row.case.label}`" for row in tried if not all(map(row.is_near_twin, row.case.twins))]
+        if tried:
+            lines.append([goal, f"{len(tried) - len(missed)} of {len(tried)}", ", ".join(missed)])
+    if lines:
+        yield table(["Goal", "Met in", "Missed in"], lines)
+
+
 def tally(rows: Sequence[Row]) -> Iterator[str]:
     if pairs := [row for row in rows if row.ratio and is_pair(row.case)]:
-        twice = sum((row.ratio or 0) >= 2 for row in pairs)
-        at_floor = sum((row.ratio or 0) < 2 and row.is_at_floor() and not row.is_slower() for row in pairs)
-        slower = sum(row.is_slower() for row in pairs)
-        ahead = len(pairs) - twice - at_floor - slower
+        verdicts = Counter(row.verdict() for row in pairs)
         yield (
-            f"Of {len(pairs)} MPI cases on 2 ranks, Tutti is twice as fast as the best peer in {twice}, "
-            f"within 15% of the floor in {at_floor} more, level or less far ahead in {ahead}, and slower in "
-            f"{slower}."
+            f"Of {len(pairs)} MPI cases on 2 ranks, Tutti is twice as fast as the best peer in "
+            f"{verdicts['2x']}, within 15% of the floor in {verdicts['floor']} more, level or less far "
+            f"ahead in {verdicts['missed']}, and slower in {verdicts['slower']}."
         )
     if compared := [row for row in rows if row.ratio and not row.case.is_gauge]:
         losses = sorted((row for row in compared if row.is_slower()), key=lambda row: row.ratio or 0)

@@ -13,6 +13,7 @@ from tables import paragraphs
 START, END = "<!-- From here, `make bench ARGS=--write-docs` writes this page. -->", "<!-- Down to here. -->"
 PLOTS = {
     "summary": "The best peer's time over Tutti's, in each case",
+    "headline": "The same, part by part",  # for the README
     "messages": "Time for one message, by its size",
     "hosts": "Time for one message between two hosts, by its size",
     "sweep": "Tutti's time across its thresholds",

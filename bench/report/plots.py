@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from means import by_family, mean
 from results import Results
 from row import Row
+from tables import TITLES
 
 OURS, LOSS, GREY = "#1f5fbf", "#c62828", "#777777"
 PEER_COLOURS = dict(zip(PEERS, ["#e08a00", "#2e8b57", "#8e5ea2", "#a0522d"]))
@@ -27,13 +28,23 @@ def draw_summary(axes: Any, rows: Sequence[Row]) -> None:
             [row for row in rows if (row.case.face == "shmem") == is_shmem]
         ).items()
     }
-    axes.figure.set_size_inches(8, 1.2 + 0.21 * len(families))
-    for height, members in enumerate(families.values()):
+    draw_ratios(axes, families)
+
+
+def draw_headline(axes: Any, rows: Sequence[Row]) -> None:
+    parts = {title: [row for row in rows if row.case.part == part] for part, title in TITLES.items()}
+    draw_ratios(axes, {title: members for title, members in parts.items() if members})
+    axes.set_title("Tutti against the best of Open MPI, MPICH, MVAPICH and Intel MPI", loc="left")
+
+
+def draw_ratios(axes: Any, groups: dict[str, list[Row]]) -> None:
+    axes.figure.set_size_inches(8, 1.2 + 0.21 * len(groups))
+    for height, members in enumerate(groups.values()):
         colours = [LOSS if row.is_slower() else GREY for row in members]
         axes.scatter([row.ratio for row in members], [height] * len(members), s=9, c=colours, zorder=3)
         axes.barh(height, (mean(members) or 1) - 1, left=1, height=0.7, color=OURS, alpha=0.45)
-    axes.set_yticks(range(len(families)), list(families))
-    axes.set_ylim(len(families) - 0.4, -0.6)
+    axes.set_yticks(range(len(groups)), list(groups))
+    axes.set_ylim(len(groups) - 0.4, -0.6)
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.axvline(1, color="black", linewidth=0.8)
@@ -66,12 +77,17 @@ def draw_sweep(axes: Any, rows: Sequence[Row]) -> None:
         )
 
 
+def is_compared(case: Case) -> bool:
+    return case.has_peers and not case.is_gauge
+
+
 def is_network_trip(case: Case) -> bool:
     return case.hosts > 1 and case.kernel == "pingpong" and (case.size <= 1000 or "live" in case.name)
 
 
 PLOTS: dict[str, tuple[Callable[[Case], bool], Callable[[Any, Sequence[Row]], None]]] = {
-    "summary": (lambda case: case.part not in ("sweep", "dat") and not case.is_gauge, draw_summary),
+    "headline": (is_compared, draw_headline),
+    "summary": (is_compared, draw_summary),
     "messages": (lambda case: case.family == "sizes" and case.size > 0, draw_sizes),
     "hosts": (is_network_trip, draw_sizes),
     "sweep": (lambda case: case.part == "sweep", draw_sweep),
@@ -85,7 +101,7 @@ def main() -> None:
     for name, (belongs, draw) in PLOTS.items():
         path = folder / f"{name}.svg"
         path.unlink(missing_ok=True)
-        if chosen := [row for row in rows if belongs(row.case) and (row.ratio or name != "summary")]:
+        if chosen := [row for row in rows if belongs(row.case) and (row.ratio or belongs is not is_compared)]:
             figure = Figure(figsize=(8, 4.5), layout="constrained")
             axes = figure.add_subplot()
             axes.grid(color="#e5e5e5", linewidth=0.6)

@@ -9,11 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from cases import BENCH, Case
-from implementations import FLOOR, Implementation
+from implementations import Implementation
 
 SCRIPTS = BENCH.parent / "scripts"
 OPTIMISE = ["-O3", "-march=native", "-g"]
 BORROWED = {"fortran": ["mpi/team.c", "mpi/calls.c"], "python": ["mpi/team.c"]}
+BOTH_AT_ONCE = '"$@" & "$@"; status=$?; wait $! && exit $status'
 
 
 @cache
@@ -33,13 +34,14 @@ def install(implementation: Implementation) -> None:
 
 
 def program_path(implementation: Implementation, build: Path) -> Path:
-    name = "floor" if implementation is FLOOR else f"{implementation.face}bench-{implementation.library}"
-    return build / "bench" / name
+    alone = {"floor": "floor", "programs": "witness.so"}  # these are linked to no library
+    face = implementation.face
+    return build / "bench" / alone.get(face, f"{face}bench-{implementation.library}")
 
 
 def library_options(implementation: Implementation, build: Path) -> list[str]:
     library, face = implementation.library, implementation.face
-    if implementation is FLOOR:
+    if face in ("floor", "programs"):
         return []
     if face == "dat":
         return ["-ldat2"]  # which loads the provider
@@ -79,7 +81,8 @@ def compile_loops(program: Path, options: list[str]) -> list[str]:
 def compile_program(implementation: Implementation, build: Path) -> None:
     """Every library gets the same compiler and options."""
     program, face = program_path(implementation, build), implementation.face
-    files = sorted(file for folder in ("harness", face) for file in (BENCH / folder).iterdir())
+    folders = [face] if face == "programs" else ["harness", face]
+    files = sorted(file for folder in folders for file in (BENCH / folder).iterdir())
     files += [BENCH / file for file in BORROWED.get(face, [])]
     if implementation.library == "tutti":
         files += (build / "include").iterdir()
@@ -88,7 +91,7 @@ def compile_program(implementation: Implementation, build: Path) -> None:
     program.parent.mkdir(parents=True, exist_ok=True)
     compiler = [os.environ.get("CC", "cc"), *OPTIMISE, "-D_GNU_SOURCE", f"-I{BENCH}"]
     inputs = [str(file) for file in files if file.suffix == ".c"]
-    if face == "python":
+    if face in ("python", "programs"):
         inputs += ["-shared", "-fPIC"]
     if face == "fortran":
         inputs += compile_loops(program, fortran_options(implementation.library, build))
@@ -100,6 +103,7 @@ def compile_program(implementation: Implementation, build: Path) -> None:
 class Command:
     words: list[str]
     environment: dict[str, str]
+    folder: Path | None = None
 
 
 def settings_of(implementation: Implementation, is_crowded: bool) -> dict[str, str]:
@@ -140,10 +144,24 @@ def host_names(case: Case) -> list[str]:
     return [f"host{number + 1}" for number in range(case.hosts)]
 
 
+def preloading(implementation: Implementation, build: Path) -> list[str]:
+    """Puts the witness, and a peer's library, under a program that was built elsewhere."""
+    libraries = [program_path(implementation, build)]
+    if implementation.is_peer:
+        libraries.append(conda_prefix(implementation.library) / "lib/libmpi.so")
+    return [
+        "env",
+        "OMP_NUM_THREADS=1",
+        "OPENBLAS_NUM_THREADS=1",
+        f"LD_PRELOAD={':'.join(map(str, libraries))}",
+    ]
+
+
 def job_command(implementation: Implementation, case: Case, arguments: list[str], build: Path) -> Command:
-    """Starts the program with the ranks, hosts and CPUs of `case`."""
+    """Starts the program with the jobs, ranks, hosts and CPUs of `case`. For someone else's program, the
+    first argument is its path."""
     cpus = sorted(os.sched_getaffinity(0))[: case.cpus]
-    settings = settings_of(implementation, is_crowded=case.ranks * case.threads > len(cpus))
+    settings = settings_of(implementation, is_crowded=case.jobs * case.ranks * case.threads > len(cpus))
     environment = {**os.environ, **settings}
     words = ["taskset", "--cpu-list", ",".join(map(str, cpus))] if case.cpus else []
     program = [str(program_path(implementation, build))]
@@ -156,6 +174,10 @@ def job_command(implementation: Implementation, case: Case, arguments: list[str]
     if implementation.face == "python":
         python = conda_prefix(f"mpi4py-{implementation.library}") / "bin/python"
         program = [str(python), str(BENCH / "python/main.py"), *program]
+    if implementation.face == "programs":
+        program = preloading(implementation, build)
+    if case.jobs > 1:
+        words += ["sh", "-c", BOTH_AT_ONCE, "sh"]
     if implementation.launcher == "impi":
         prefix = conda_prefix("impi")
         environment.update(I_MPI_ROOT=str(prefix), FI_PROVIDER_PATH=f"{prefix}/lib")

@@ -79,6 +79,12 @@ class Results:
         medians = self.comparison(case).medians
         return min((time for name, time in medians.items() if name in PEER_NAMES), default=math.inf)
 
+    def floor_time(self, case: Case, loop: str = "") -> float:
+        """For one operation of the case, by that bare loop or by the fastest."""
+        medians = self.comparison(case).medians
+        floors = [floor for floor in case.floors if floor.loop in medians and loop in ("", floor.loop)]
+        return min((floor.times * medians[floor.loop] for floor in floors), default=math.inf)
+
     def is_beaten(self, case: Case, peer: str) -> bool:
         """Whether it would lose even if all of its time shrank with the distance between the CPUs."""
         series, handover = self.samples[case.label].get(peer, []), self.comparison(case).handover or math.inf

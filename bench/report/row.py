@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 from cases import Case
@@ -10,7 +11,7 @@ from markdown import figure, met
 from results import Results
 
 LEVEL = 1 / 1.05  # a ratio above this is no loss
-NEAR_FLOOR = 1.15
+TWICE, NEAR_FLOOR = 2, 1.15
 NEAR_MPI, NEAR_MPI_MICROSECONDS = 1.15, 0.05  # another face's collective is to be within either
 FLAT = 1.25  # what ten times the load may cost, for each operation
 
@@ -34,6 +35,7 @@ class Row:
         self.lacks_a_peer = not all(results.is_beaten(case, name) for name in unplaced)
         self.time = self.medians.get(self.tutti.name)
         self.ratio = self.ratio_to(self.best)
+        self.bare = results.floor_time(case)
 
     def fastest(self, names: Iterable[str]) -> str:
         return min((name for name in names if name in self.medians), key=self.medians.__getitem__, default="")
@@ -50,50 +52,65 @@ class Row:
 
     def floor(self) -> float | None:
         """None if a peer beats the bare loop."""
-        floor = self.medians.get(self.fastest(self.case.floors))
-        return None if floor and self.best and self.medians[self.best] < LEVEL * floor else floor
+        is_beaten = self.best and self.medians[self.best] < LEVEL * self.bare
+        return None if is_beaten or math.isinf(self.bare) else self.bare
 
     def floor_cell(self) -> str:
-        cell = self.cell(*self.case.floors)
-        return f"({cell})" if self.fastest(self.case.floors) and not self.floor() else cell
-
-    def is_at_floor(self) -> bool:
-        return bool(self.time and self.time <= NEAR_FLOOR * (self.floor() or 0))
+        if math.isinf(self.bare):
+            return self.cell(*(floor.loop for floor in self.case.floors))
+        return figure(self.bare) if self.floor() else f"({figure(self.bare)})"
 
     def is_slower(self) -> bool:
-        return bool(self.ratio and self.ratio < LEVEL)
+        return self.verdict() == "slower"
 
-    def judgement(self, implementation: Implementation | None = None) -> str:
-        """Against the best peer. A target that concerns a twin is judged in twin_judgement."""
-        time, target = self.medians.get((implementation or self.tutti).name), self.case.target
-        if not time or not self.best:
+    def verdict(self, implementation: Implementation | None = None) -> str:
+        """By the rule for every case: twice as fast as the best peer, or near the floor, and never slower."""
+        time = self.medians.get((implementation or self.tutti).name)
+        if not time or not self.best or self.case.is_gauge:
             return ""
         ratio = self.medians[self.best] / time
-        if not target or self.case.twins:
-            text = "" if ratio >= LEVEL else "slower"
-        elif target == "socket":
-            text = f"level: {met(ratio >= LEVEL)}"
-            if socket := self.medians.get(self.case.floors[0]):
-                text += f"; socket {time / socket - 1:+.0%}: {met(time <= NEAR_FLOOR * socket)}"
-        else:
-            name, least = ("level", LEVEL) if target == "level" else (f"{target}x", float(target))
-            text = f"{name}: {met(ratio >= least)}"
-            text += ", at the floor" if ratio < least and self.is_at_floor() else ""
-        return f"{text} (a peer is missing)".strip() if self.lacks_a_peer else text
+        if ratio < LEVEL:
+            return "slower"
+        if ratio >= TWICE:
+            return "2x"
+        return "floor" if time <= NEAR_FLOOR * (self.floor() or 0) else "missed"
+
+    def meets_rule(self, implementation: Implementation | None = None) -> bool:
+        return self.verdict(implementation) in ("2x", "floor")
+
+    def judgement(self, implementation: Implementation | None = None) -> str:
+        """The verdict, and any ratio of the case's own. What concerns a twin is in twin_judgement."""
+        text = self.verdict(implementation)
+        if text and self.case.target and not self.case.twins:
+            ratio = self.medians[self.best] / self.medians[(implementation or self.tutti).name]
+            text += f"; {self.case.target}x: {met(ratio >= float(self.case.target))}"
+        return f"{text} (a peer is missing)" if text and self.lacks_a_peer else text
 
     def twin(self, twin: str, implementation: Implementation | None = None) -> str:
         """The contestant that ran it."""
         return twin_name(implementation or TUTTI, twin)
 
+    def twin_time(self, twin: str) -> float | None:
+        """For as much data as the case moves."""
+        scale = self.case.size / float(twin.split("/")[1]) if self.case.family == "datatypes" else 1
+        return scale * self.medians[self.twin(twin)] if self.twin(twin) in self.medians else None
+
+    def is_near_twin(self, twin: str) -> bool:
+        base, target = self.twin_time(twin), self.case.target
+        if not base or not self.time:
+            return False
+        if target == "flat":
+            return self.time <= FLAT * base
+        if target:
+            return 1000 * (self.time - base) <= float(target.split()[0])
+        return self.time <= max(NEAR_MPI * base, base + NEAR_MPI_MICROSECONDS)
+
     def twin_judgement(self, twin: str) -> str:
-        base, target = self.medians.get(self.twin(twin)), self.case.target
+        base, target = self.twin_time(twin), self.case.target
         if not base or not self.time:
             return ""
-        if target == "flat":
-            scale = self.case.size / float(twin.split("/")[1]) if self.case.family == "datatypes" else 1
-            return f"flat: {met(self.time <= FLAT * scale * base)}, {self.time / scale / base - 1:+.0%}"
-        excess = f"{1000 * (self.time - base):+,.0f} ns"
+        verdict = met(self.is_near_twin(twin))
+        growth, excess = f"{self.time / base - 1:+.0%}", f"{1000 * (self.time - base):+,.0f} ns"
         if target:
-            return f"{target}: {met(1000 * (self.time - base) <= float(target.split()[0]))}, {excess}"
-        is_near = self.time <= max(NEAR_MPI * base, base + NEAR_MPI_MICROSECONDS)
-        return f"{met(is_near)}: {self.time / base - 1:+.0%}, {excess}"
+            return f"{target}: {verdict}, {growth if target == 'flat' else excess}"
+        return f"{verdict}: {growth}, {excess}"

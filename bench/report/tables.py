@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from cases import Case
 from cliffs import find_cliffs
-from implementations import PEERS, Implementation
+from implementations import PEERS, TUTTI, TUTTI_MPICH, TUTTI_OPENMPI, Implementation
 from markdown import figure, met, table, times
-from means import by_family, mean, mean_table, tally
+from means import by_family, mean, mean_table, tally, twin_goal_table
 from results import Results
 from row import Row
 
@@ -19,10 +19,12 @@ TITLES = {
     "files": "Files",
     "threads": "Threads",
     "crowded": "More ranks than CPUs",
+    "sharing": "Two jobs at once",
     "jobs": "Jobs",
     "hosts": "Two hosts",
     "fortran": "Fortran",
     "python": "mpi4py",
+    "programs": "Other people's programs",
     "shmem": "OpenSHMEM",
     "dat": "DAT",
     "sweep": "Thresholds",
@@ -32,6 +34,13 @@ NOTES = {
     "from `malloc`.",
     "files": "Each rank moves 2 MB, or at most 20,000 pieces. The ranks' pieces have the given size, and "
     "take turns in a file in the page cache.",
+    "threads": "In a `threads` case, a step is one operation in each of two threads. On one rank they have a "
+    "CPU each and send to that rank; on two, there are four threads on two CPUs.",
+    "sharing": "Two jobs of 2 ranks run the same case on the same two CPUs. The figure is the slower job's "
+    "mean.",
+    "programs": "Each is one packaged binary, run on Tutti and on the peers of its ABI. The Intel (`imb`) "
+    "and OSU benchmarks print most times to 0.01 µs. `lammps/step` is a step of 108 atoms, computing "
+    "included.",
     "hosts": "The hosts are network namespaces joined by TCP, each with half of the CPUs. The floor is a "
     "bare polled socket. With 4 ranks on each host and two CPUs in all, the collectives mostly measure "
     "scheduling.",
@@ -43,7 +52,9 @@ NOTES = {
 LEGEND = (
     "Times are microseconds, on 2 ranks unless `@` says otherwise, with each peer in its fastest "
     "configuration. The ratio is the best peer's time over Tutti's. A floor in brackets is no floor, since a "
-    "peer beat it. `?` was measured, but never at the row's hand-over latency."
+    "peer beat it. `?` was measured, but never at the row's hand-over latency. A case meets the goal with "
+    "the verdict `2x`, or `floor` (within 15% of it); `missed` is level or less far ahead, and `slower` is "
+    "over 5% behind."
 )
 
 
@@ -61,11 +72,11 @@ def main_table(rows: Sequence[Row], is_compact: bool) -> str:
             for key, title in PEERS.items():
                 columns[title] = row.cell(*(each.name for each in row.entrants if each.launcher == key))
         columns |= {"Which": row.best, "Ratio": times(row.ratio), "Floor": row.floor_cell()}
-        columns["Target"] = row.judgement()
+        columns["Verdict"] = row.judgement()
         if row.case.hosts > 1:
             newer = next((each for each in row.entrants if each.name == "tutti-new-ucx"), None)
             columns["Newer UCX"] = row.cell(newer.name) if newer else ""
-            columns["Its target"] = row.judgement(newer) if newer else ""
+            columns["Its verdict"] = row.judgement(newer) if newer else ""
         return columns if is_compact else columns | {"Hand-over, ns": figure(row.handover)}
 
     lines = list(map(cells, rows))
@@ -162,30 +173,46 @@ def part_paragraphs(rows: Sequence[Row], is_compact: bool) -> Iterator[str]:
         yield twin_table(twinned)
     if is_compact:
         return
-    abis = entrants(timed, lambda each: not each.is_peer and each.hosts == 1)
-    if len(abis) > 1:
-        yield "Tutti through each ABI."
-        yield detail_table([row for row in timed if row.cell(abis[-1].name)], abis)
     peers = entrants(timed, lambda each: each.is_peer)
     if len(peers) > len({peer.launcher for peer in peers}):
         yield "The peers in each configuration."
         yield detail_table([row for row in timed if row.peers], peers)
 
 
+def abi_paragraphs(rows: Sequence[Row]) -> Iterator[str]:
+    abis = {"Standard": TUTTI, "MPICH's": TUTTI_MPICH, "Open MPI's": TUTTI_OPENMPI}
+    rows = [row for row in rows if row.case.face == "mpi" and TUTTI_MPICH.name in row.measured]
+    if rows:
+        yield "## The three ABIs"
+        yield "Tutti under one program, built against its own header, MPICH's and Open MPI's."
+        yield table(
+            ["Case", *abis, "Best peer", "Verdicts"],
+            [
+                [
+                    row.case.title,
+                    *(row.cell(abi.name) for abi in abis.values()),
+                    row.cell(*row.peers),
+                    ", ".join(row.verdict(abi) or "?" for abi in abis.values()) if row.best else "",
+                ]
+                for row in rows
+            ],
+        )
+
+
 def summary_paragraphs(rows: Sequence[Row]) -> Iterator[str]:
     yield from mean_table(rows)
     yield from tally(rows)
+    yield from twin_goal_table(rows)
     lines = []
     for part, title in TITLES.items():
         for family, members in by_family(
             [r for r in rows if r.case.part == part and not r.case.is_gauge]
         ).items():
             worst = min(members, key=lambda row: row.ratio or 0)
-            lines.append(
-                [title, family, str(len(members)), times(mean(members)), times(worst.ratio), worst.case.title]
-            )
+            meeting = f"{sum(row.meets_rule() for row in members)} of {len(members)}"
+            lines.append([title, family, meeting, times(mean(members)), times(worst.ratio), worst.case.title])
     if lines:
-        yield table(["Part", "Family", "Cases", "Mean ratio", "Worst", "In"], lines)
+        yield table(["Part", "Family", "Goal met in", "Mean ratio", "Worst", "In"], lines)
 
 
 def failure_paragraphs(rows: Sequence[Row], is_compact: bool) -> Iterator[str]:
@@ -228,4 +255,5 @@ def paragraphs(results: Results, cases: Sequence[Case], plots: dict[str, str] | 
                 yield fortran_table(chosen)
             else:
                 yield from part_paragraphs(chosen, is_compact)
+    yield from abi_paragraphs(rows)
     yield from failure_paragraphs(rows, is_compact)

@@ -51,6 +51,8 @@ list(FILTER cases EXCLUDE REGEX "[kM]/live|among/1000")
 tutti_mpi_test(mpibench VARIANT uneven RANKS 1 5
                ARGS --seconds 0.0001 ${cases} alltoall/1k/live gather/1k/live and/16 allgather/alternating halo/1k/live
                     write-all/40k read-all/40k self footprint waiting/2 job)
+tutti_mpi_test(mpibench VARIANT threads RANKS 1 ARGS --seconds 0.0002 self/multiple threads-pingpong/2/multiple
+                                                     threads-stream/2/multiple/shared)
 tutti_mpi_test(mpibench HOSTS ab
                ARGS --seconds 0.001 --hosts host1,host2 pingpong/40k/live socket/40k/live socket-stream)
 lossy_tests(mpibench_lossy pingpong/8 pingpong/4k pingpong/4k/live bytes/13 struct/5/live put/16 fence/16/mapped
@@ -90,10 +92,16 @@ endif()
 
 bench_kernels(floor)
 bench_program(bench_floor floor)
-add_test(NAME bench_floor COMMAND bench_floor 2 --seconds 0.001 line-ring line-turns line-stream line-swap
+add_test(NAME bench_floor COMMAND bench_floor 2 --seconds 0.0002 line-ring line-turns line-receipt line-stream line-swap
                                   line-huddle spin-barrier yield-barrier
-                                  ring/300k ring-movsb/104 ring-nt/8200/live swap/300k
-                                  direct/40k/live/mapped copy/4k atomic compute/4k pwrite/200k pread/200k)
+                                  ring/300k ring/104/movsb ring/8200/live/nt ring/40k/wide bytes/8201/nt swap/300k
+                                  strided/1500/live column/1500 deliver/40k direct/40k/live/mapped
+                                  direct-swap/40k/live/mapped allgather/9k/live alltoall/9k/live allreduce/9k/live
+                                  reduce-scatter/9k/live gather/9k/live scatter/9k/live reduce/9k/live scan/9k/live
+                                  copy/4k add/4k atomic compute/4k pwrite/200k pread/200k)
+
+add_test(NAME bench_two_jobs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/two-jobs $<TARGET_FILE:mpiexec> $<TARGET_FILE:mpibench>)
+set_tests_properties(bench_two_jobs PROPERTIES TIMEOUT 60)
 
 add_test(NAME bench_report COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_report.py)
 set_tests_properties(bench_floor bench_report PROPERTIES TIMEOUT 60 ENVIRONMENT PYTHONPATH=${bench}/report)

@@ -16,6 +16,7 @@ from programs import Command
 from regime import Sample, compare
 from results import Results
 from row import Row
+from suites import SUITES
 from tables import paragraphs
 
 CASES = {case.label: case for case in read_cases()}
@@ -62,10 +63,11 @@ class Regimes(unittest.TestCase):
 class Judgements(unittest.TestCase):
     def test_against_the_best_peer(self):
         for tutti, loop, expected in [
-            (1.0, 0.5, "1.3x: met"),
-            (1.1, 0.5, "1.3x: missed"),
-            (1.1, 1.0, "1.3x: missed, at the floor"),
-            (1.5, 2.0, "1.3x: missed"),  # a peer beats this loop
+            (0.7, 0.5, "2x; 1.3x: met"),
+            (1.0, 0.5, "missed; 1.3x: met"),
+            (1.1, 1.0, "floor; 1.3x: missed"),
+            (1.45, 2.0, "missed; 1.3x: missed"),  # a peer beats this loop
+            (1.5, 1.4, "slower; 1.3x: missed"),
         ]:
             times = {"tutti": tutti, "line_ring": loop, "mpich": 9, "impi": 1.4}
             result = row("pingpong/8", **{name: Sample(time, NEAR) for name, time in times.items()})
@@ -73,12 +75,34 @@ class Judgements(unittest.TestCase):
 
     def test_a_peer_from_another_regime_is_not_compared(self):
         result = row("pingpong/40k", tutti=Sample(1.04, NEAR), mpich=Sample(1, NEAR), impi=Sample(0.5, FAR))
-        self.assertEqual(result.judgement(), "level: met (a peer is missing)")
+        self.assertEqual(result.judgement(), "missed (a peer is missing)")
 
     def test_against_the_socket(self):
         times = {"tutti": 6, "mpich-ofi": 7, "socket/8": 5}
         result = Row(results_of({"hosts:pingpong/8": times}), CASES["hosts:pingpong/8"])
-        self.assertEqual(result.judgement(), "level: met; socket +20%: missed")
+        self.assertEqual(result.judgement(), "missed")
+
+    def test_a_floor_is_so_many_operations_of_its_fastest_loop(self):
+        result = row("fetch-add", tutti=2.2, impi=3, line_ring=1, line_turns=1.5)
+        self.assertEqual((result.floor(), result.judgement()), (2, "floor"))
+        times = {"tutti": 2, "impi": 3, "deliver/64k": 128, "deliver/64k/nt": 64}
+        result = Row(results_of({"stream/1k": times}), CASES["stream/1k"])
+        self.assertEqual((result.floor(), result.judgement()), (1, "missed"))
+
+    def test_each_abi_has_its_verdict(self):
+        text = report({"dup": {"tutti": 1, "tutti-mpich": 1.5, "tutti-openmpi": 3, "impi": 2}})
+        self.assertIn("| dup | 1.00 | 1.50 | 3.00 | 2.00 | 2x, missed, slower |", text)
+
+    def test_threads_are_held_against_their_twins(self):
+        text = report(
+            {
+                "self/multiple@1": {"tutti": 0.036, "tutti:self": 0.02},
+                "alone/multiple@1": {"tutti": 0.034, "tutti:alone": 0.02},
+                "threads/2/multiple@1": {"tutti": 1.2, "tutti:threads/1/multiple": 1},
+            }
+        )
+        self.assertIn("to a call | 1 of 2 | `self/multiple@1` |", text)
+        self.assertIn("for each other | 1 of 1 | |", text)
 
     def test_figures(self):
         self.assertEqual([figure(x) for x in (0.007123, 13.44, 61234)], ["0.00712", "13.4", "61,200"])
@@ -175,6 +199,37 @@ class Keeping(unittest.TestCase):
         names = ["tutti", "mpich", "impi", "openmpi", "mvapich"]
         again = [name for name in names if contest.is_worth_repeating(Entry(CASES["split"], name, "split"))]
         self.assertEqual(again, ["tutti", "mpich", "impi", "mvapich"])
+
+
+class Suites(unittest.TestCase):
+    def read(self, suite, output):
+        return dict(SUITES[suite].read(output, Path()))
+
+    def test_a_rate_becomes_the_time_for_one_message(self):
+        output = "# Size  Bandwidth (MB/s)\n8  400.00\n65536  16384.00\n"
+        self.assertEqual(self.read("osu_bw", output), {"8": 0.02, "65536": 4})
+
+    def test_the_slowest_rank_counts(self):
+        output = (
+            "# Benchmarking PingPong\n  #bytes #repetitions t[usec] Mbytes/sec\n  8 10 0.06 128.00\n"
+            "# Benchmarking Barrier\n #repetitions t_min[usec] t_max[usec] t_avg[usec]\n  10 0.1 0.3 0.2\n"
+            "# All processes entering MPI_Finalize"
+        )
+        self.assertEqual(self.read("imb", output), {"pingpong/8": 0.0625, "barrier": 0.3})
+
+    def test_a_wrong_result_gives_no_figure(self):
+        melt = "0 108 1.5\n100 108 {}\nLoop time of 0.5 on {} procs for 100 steps with 108 atoms"
+        self.assertEqual(self.read("lammps", melt.format(1.501, 2)), {"step": 5000})
+        for suite, output in [
+            ("lammps", melt.format(1.6, 2)),
+            ("lammps", melt.format(1.5, 1)),
+            ("osu_latency", "# Size Latency Validation\n8 0.1 Pass\n65536 4.0 Fail\n"),
+            ("osu_latency", "# Size Latency\n8 0.1\n"),
+            ("imb", "# Benchmarking PingPong\n"),
+            ("hpcc", ""),
+        ]:
+            with self.assertRaises(JobError, msg=output):
+                self.read(suite, output)
 
 
 class Jobs(unittest.TestCase):
