@@ -38,7 +38,9 @@ ROLES = {
 
 
 def classify(call: Call, classes: dict[str, str]) -> str:
-    return next((name for name, rule in classes.items() if re.fullmatch(rule, call.meaning, re.IGNORECASE)), "")
+    return next(
+        (name for name, rule in classes.items() if re.fullmatch(rule, call.meaning, re.IGNORECASE)), ""
+    )
 
 
 def is_tapped(call: Call) -> bool:
@@ -93,7 +95,9 @@ def fields(call: Call) -> Iterator[str]:
 
 
 def tap_body(call: Call) -> Iterator[str]:
-    given = (p for p, passage in zip(call.parameters, passages_of(call)) if passage.public and p.kind != "more")
+    given = (
+        p for p, passage in zip(call.parameters, passages_of(call)) if passage.public and p.kind != "more"
+    )
     role = classify(call, ROLES) or "PLAIN"
     yield f'static struct profile_call call_ = {{"{call.symbol}", PROFILE_{role}, 0}};'
     yield f"struct mpi_visit visit_ = {{{', '.join(fields(call))}}};"

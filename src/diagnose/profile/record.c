@@ -104,8 +104,9 @@ static void close_profile_if_last(void) {
     engine_unlock();
 }
 
-/* For sessions, and for an OpenSHMEM that is ended by a destructor: this one runs after that. */
-__attribute__((destructor(101))) static void close_profile_at_exit(void) {
+/* For sessions, and for an OpenSHMEM that is ended by its destructor. The rooms' destructors run from the top
+ * row down, so this comes after that one and before the network's. */
+__attribute__((destructor)) static void close_profile_at_exit(void) {
     if (phase == OPEN && process == getpid() && engine_has_one_user()) /* or exit may hold the lock */
         close_profile_if_last();
 }

@@ -70,7 +70,7 @@ static void print_heading(const struct page *page, const struct profile_job *job
     for (int rank = 0; rank < boot.size; rank++)
         longest = max64(longest, job->ranks[rank].elapsed);
     print_name(page, "tutti: profile of ", job->ranks->program);
-    fprintf(page->out, "%s: %d rank%s on %d host%s, %s, %.1f%% of it in calls\n",
+    fprintf(page->out, "%s: %d rank%s on %d host%s, %s, %.1f%% in calls\n",
             page->has_several_programs ? " and others" : "", boot.size, plural(boot.size), boot.hosts,
             plural(boot.hosts), figure_of_time(longest).text, percent(page->in_calls, page->elapsed));
 }
@@ -104,18 +104,18 @@ static void print_calls(const struct page *page, struct profile_tallies *calls) 
     if (!calls->count)
         return;
     fputs("\nBy call, with a rank's time in it\n"
-          " share      calls     bytes     mean    least     most  on rank\n",
+          " share      calls     bytes     mean    least     most  rank\n",
           page->out);
     int shown = keep_longest(calls, SHOWN_CALLS);
     for (const struct profile_tally *call = calls->items; call < calls->items + shown; call++) {
         print_tally(page, call);
-        fprintf(page->out, " %8s %8s %8d  %s\n",
+        fprintf(page->out, " %8s %8s %5d  %s\n",
                 call->ranks < boot.size ? "-" : figure_of_time(call->least).text,
                 figure_of_time(call->most).text, call->slowest, call->name);
     }
     if (shown < calls->count) {
         print_tally(page, &calls->items[shown]);
-        fprintf(page->out, "%29s%d others\n", "", calls->count - shown);
+        fprintf(page->out, "%26s%d others\n", "", calls->count - shown);
     }
 }
 
