@@ -1,4 +1,4 @@
-"""Writes the taps of C's and Fortran's entry points, each of which only describes its call. See src/shmem/tap.h.
+"""Writes the taps of C's and Fortran's entry points, which only describe their calls. See src/shmem/tap.h.
 
 Usage: taps.py OUTPUT_FOLDER"""
 
@@ -56,10 +56,11 @@ def tap(call: Call, symbol: str, parameters: list[str], statements: list[str]) -
     arguments = ", ".join(re.split(r"[ *]", parameter)[-1] for parameter in parameters if parameter != "...")
     keep, give = ("", "") if call.row.returns == "void " else ("__auto_type result = ", " return result;")
     head = f"static {call.row.returns}tapped_{symbol}({', '.join(parameters) or 'void'})"
+    role = classify(call, ROLES) or "PLAIN"
     lines = (
         f"{head}; static __typeof__(tapped_{symbol}) *original_{symbol};",
         f"{head} {{ {' '.join(statements)}",
-        f'    static struct profile_call call = {{"{call.name}", PROFILE_{classify(call, ROLES) or "PLAIN"}, 0}};',
+        f'    static struct profile_call call = {{"{call.name}", PROFILE_{role}, 0}};',
         f"    struct shmem_visit visit = {{{', '.join(fields(call))}}};",
         f"    tutti_shmem_tap_before(&visit); {keep}original_{symbol}({arguments});",
         f"    tutti_shmem_tap_after(&visit);{give} }}",
