@@ -37,6 +37,13 @@ pkg_check_modules(LIBDW libdw>=0.170)
 set(optional_parts TUTTI_HAS_UCX=$<BOOL:${UCX_FOUND}> TUTTI_HAS_PMIX=$<BOOL:${PMIX_FOUND}>
                    TUTTI_HAS_LIBDW=$<BOOL:${LIBDW_FOUND}>)
 
+# tutti_link(FOLDER FILE NAME): another name for a file, in the build tree and in an installation.
+function(tutti_link folder file name)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+    file(CREATE_LINK ${file} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+endfunction()
+
 include(fortran.cmake)
 
 add_subdirectory(src)

@@ -9,13 +9,6 @@ function(tutti_command name)
     install(TARGETS ${name} RUNTIME DESTINATION bin)
 endfunction()
 
-# tutti_link(FOLDER FILE NAME): another name for a file, in the build tree and in an installation.
-function(tutti_link folder file name)
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
-    file(CREATE_LINK ${file} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
-    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
-endfunction()
-
 include(manual/manual.cmake)
 
 function(tutti_aliases command)
@@ -61,6 +54,6 @@ target_include_directories(tutti_info PRIVATE ${HWLOC_INCLUDE_DIRS})
 target_compile_definitions(tutti_info PRIVATE ${optional_parts})
 target_link_libraries(tutti_info PRIVATE tutti tutti_stack)
 set_target_properties(tutti_info PROPERTIES OUTPUT_NAME tutti INSTALL_RPATH "$ORIGIN/../lib")
-tutti_manual(tutti tutti "look at an installation of Tutti, and at its jobs")
+tutti_manual(tutti_info tutti "look at an installation of Tutti, and at its jobs")
 
 add_subdirectory(backtrace)

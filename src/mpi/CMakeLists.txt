@@ -66,10 +66,7 @@ target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
 tutti_mpi_abi(mpi_mpich mpich lib/tutti/mpich libmpi.so.12)
 # The loader sees that these are one file, and maps it once.
 foreach(soname libmpich.so.12 libmpi.so.0 libmpicxx.so.12 libmpichcxx.so.12)
-    set(folder ${PROJECT_BINARY_DIR}/lib/tutti/mpich)
-    file(MAKE_DIRECTORY ${folder})
-    file(CREATE_LINK libmpi.so.12 ${folder}/${soname} SYMBOLIC)
-    install(FILES ${folder}/${soname} DESTINATION lib/tutti/mpich)
+    tutti_link(lib/tutti/mpich libmpi.so.12 ${soname})
 endforeach()
 
 tutti_mpi_abi(mpi_openmpi openmpi lib/tutti/openmpi libmpi.so.40)

@@ -27,9 +27,9 @@ class NewcomerTest(LauncherTest):
         self.prefix = self.folder / "tutti"
         self.variables = {"PATH": SYSTEM_PATH, "HOME": self.folder}
 
-    def install(self, build=BUILD):
+    def install(self):
         """The installation is moved afterwards, so that no path in it can be right by luck."""
-        self.command(CMAKE, "--install", build, "--prefix", self.folder / "elsewhere", umask=0o022)
+        self.command(CMAKE, "--install", BUILD, "--prefix", self.folder / "elsewhere", umask=0o022)
         (self.folder / "elsewhere").rename(self.prefix)
         self.variables["PATH"] = f"{self.prefix}/bin:{SYSTEM_PATH}"
 
@@ -44,6 +44,6 @@ class NewcomerTest(LauncherTest):
         self.assertEqual(result.returncode, 0, f"{script}\n{result.stdout}{result.stderr}")
         return result.stdout
 
-    def assert_example_runs(self, folder="tutti/bin"):
-        self.shell(f"{folder}/mpicc tutti/share/doc/tutti/examples/poisson.c -o poisson -lm")
-        self.assertIn("right", self.shell(f"{folder}/mpiexec -n 3 ./poisson 30"))
+    def assert_example_runs(self):
+        self.shell("tutti/bin/mpicc tutti/share/doc/tutti/examples/poisson.c -o poisson -lm")
+        self.assertIn("right", self.shell("tutti/bin/mpiexec -n 3 ./poisson 30"))

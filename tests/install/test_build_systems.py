@@ -16,7 +16,7 @@ class BuildSystems(NewcomerTest):
         for program in (f"{folder}/hello_{language}" for language in languages):
             self.assertEqual(self.shell(f"{program}; mpiexec -n 2 {program}"), "Tutti 1\nTutti 2\nTutti 2\n")
 
-    @needs("cmake", "c++", "gfortran")
+    @needs("cmake", "ninja", "c++", "gfortran")
     def test_cmake(self):
         self.shell("cmake -B out -G Ninja && cmake --build out && cmake --install out --prefix installed")
         self.assert_on_tutti("installed/bin", LANGUAGES)

@@ -33,7 +33,7 @@ static const char compiler_flag[] = WRAPPER_FLAG "=";
 static const char *const variables[] = {"TUTTI_" WRAPPER_SUFFIX, "OMPI_" WRAPPER_SUFFIX,
                                         "MPICH_" WRAPPER_SUFFIX};
 
-static struct compiler {
+static struct {
     struct words command; /* as in "ccache gcc" */
     const char *named_by;
 } compiler;
