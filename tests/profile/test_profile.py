@@ -177,6 +177,9 @@ NAMES = {
 class Page(ProfileTest):
     def test_off(self):
         self.assertEqual(self.lines("-n", 2, KNOWN, "ring", variables={"TUTTI_PROFILE": "off"}), [])
+        for setting, is_loaded in (("", False), ("on", True)):
+            loads = self.command(KNOWN, "ring", variables={"TUTTI_PROFILE": setting, "LD_DEBUG": "files"}).stderr
+            self.assertEqual("/tutti/tap/" in loads, is_loaded)
 
     def test_without_a_launcher(self):
         result = self.command(KNOWN, "ring", variables={"TUTTI_PROFILE": "Yes"})

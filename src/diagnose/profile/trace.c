@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static FILE *file;
 static struct trace_outcome outcome;
@@ -123,6 +124,9 @@ void trace_add(const struct profile_record *record, int64_t origin) {
 struct trace_outcome trace_finish(void) {
     if (file) {
         put("\n],\"displayTimeUnit\":\"ns\"}\n");
+        /* A program that a rank ran has inherited the setting, and may have written more. Pipes refuse. */
+        if (ftruncate(fileno(file), ftello(file)) != 0 && errno != EINVAL && !outcome.error)
+            outcome.error = errno;
         if (fclose(file) != 0 && !outcome.error)
             outcome.error = errno;
         file = NULL;
