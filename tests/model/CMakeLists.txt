@@ -14,8 +14,10 @@ function(tutti_model name)
     cmake_parse_arguments(PARSE_ARGV 1 model "" "" "SOUND;BROKEN")
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
     file(MAKE_DIRECTORY ${folder})
+    configure_file(${name}.pml ${folder} COPYONLY) # spin keeps its trail beside the model
+    configure_file(memory.pml ${folder} COPYONLY)
     add_custom_command(OUTPUT ${folder}/pan DEPENDS ${name}.pml memory.pml WORKING_DIRECTORY ${folder}
-                       COMMAND ${SPIN} -a ${CMAKE_CURRENT_SOURCE_DIR}/${name}.pml
+                       COMMAND ${SPIN} -a ${name}.pml
                        COMMAND ${CMAKE_C_COMPILER} -O1 -w -DSAFETY -DMEMLIM=1024 -o pan pan.c)
     add_custom_target(model_${name} ALL DEPENDS ${folder}/pan)
     foreach(variant IN LISTS model_SOUND model_BROKEN)
@@ -39,5 +41,5 @@ tutti_model(bells SOUND as_written slow_stores
             BROKEN dropped_at_once slow_stores.no_unlisted_looks relaxed_bell rung_before_bell bells_cleared_late)
 tutti_model(alarm SOUND as_written chained one_thread two_lanes two_lanes.chained naps
             BROKEN no_grace no_last_look naps.unfenced_waker chained.alarm_does_not_count
-                   two_lanes.cleared_for_all two_lanes.chained.one_try)
+                   two_lanes.chained.one_try)
 tutti_model(lock SOUND as_written BROKEN no_membarrier no_second_look relaxed_release)

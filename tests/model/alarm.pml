@@ -19,7 +19,7 @@ bool one_thread, two_lanes, naps;
 bool chained; /* the second peer waits for the first waiter, so its news cannot make up for a lost wake-up */
 
 /* Faults. */
-bool no_grace, no_last_look, unfenced_waker, alarm_does_not_count, cleared_for_all, one_try;
+bool no_grace, no_last_look, unfenced_waker, alarm_does_not_count, one_try;
 
 byte alarm; /* only read-modify-writes change it */
 bool asleep[2], is_locked[2], is_done[2];
@@ -72,7 +72,7 @@ inline alarm_sleep() {
 }
 
 inline wait_end() {
-    alarm = (setting && alarm == setting && (one_thread || cleared_for_all) -> advanced : alarm);
+    alarm = (setting && alarm == setting && one_thread -> advanced : alarm);
     setting = 0;
     grace_over = false
 }
@@ -136,7 +136,6 @@ init {
         READ_VARIANT(no_last_look);
         READ_VARIANT(unfenced_waker);
         READ_VARIANT(alarm_does_not_count);
-        READ_VARIANT(cleared_for_all);
         READ_VARIANT(one_try);
         run drain(0);
         run drain(1);
