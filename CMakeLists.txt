@@ -23,6 +23,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions(_GNU_SOURCE TUTTI_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${TUTTI_WERROR}>:-Werror>)
+# Unoptimised, GCC keeps the branches of an inlined copy that its length rules out, and then warns of them.
+add_compile_options("$<$<AND:$<CONFIG:Debug>,$<C_COMPILER_ID:GNU>>:-Wno-stringop-overflow;-Wno-stringop-overread>")
 if(TUTTI_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
