@@ -1,13 +1,15 @@
 #include "base/alloc.h"
 
 #include "base/log.h"
+#include "base/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static void *checked(void *memory, size_t count, size_t size) {
     if (!memory)
-        log_fatal("out of memory: cannot allocate %.0f bytes", (double)count * (double)size);
+        log_fatal("out of memory: cannot allocate %.0f bytes; %s", (double)count * (double)size,
+                  machine_bounds().text);
     return memory;
 }
 

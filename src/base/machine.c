@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static const int64_t NO_LIMIT = INT64_MAX;
 
@@ -97,9 +98,54 @@ static int64_t free_memory_in(const char *folder, bool unified) {
     return limit - max64(used, 0);
 }
 
+static int64_t host_bytes(const char *key, int64_t otherwise) {
+    return read_number("/proc", "meminfo", key, 0, otherwise / 1024) * 1024;
+}
+
+/* Where the kernel does not overcommit, touching shared memory past its limit raises SIGBUS. */
+static int64_t free_memory_of_host(void) {
+    bool is_strict = read_number("/proc/sys/vm", "overcommit_memory", "", 0, 0) == 2;
+    return min64(host_bytes("MemAvailable:", NO_LIMIT),
+                 is_strict ? host_bytes("CommitLimit:", NO_LIMIT) - host_bytes("Committed_AS:", 0)
+                           : NO_LIMIT);
+}
+
 int64_t machine_free_memory(void) {
-    int64_t kibibytes = read_number("/proc", "meminfo", "MemAvailable:", 0, NO_LIMIT / 1024);
-    return max64(0, min64(kibibytes * 1024, least_limit("memory", free_memory_in)));
+    return max64(0, min64(free_memory_of_host(), least_limit("memory", free_memory_in)));
+}
+
+/* Reading files takes memory and a descriptor, so what is free may be unknown. */
+struct machine_bounds machine_bounds(void) {
+    static const struct {
+        int resource;
+        char flag;
+    } limits[] = {{RLIMIT_AS, 'v'}, {RLIMIT_DATA, 'd'}, {RLIMIT_FSIZE, 'f'}};
+    struct machine_bounds bounds = {"free memory is unknown"};
+    int64_t of_host = free_memory_of_host(), free = machine_free_memory();
+    if (free < NO_LIMIT / 2)
+        snprintf(bounds.text, sizeof bounds.text, "the %s has %lld MiB free",
+                 least_limit("memory", free_memory_in) < of_host ? "cgroup" : "host",
+                 (long long)(free >> 20));
+    for (size_t i = 0; i < count_of(limits); i++) {
+        struct rlimit limit;
+        size_t length = strlen(bounds.text);
+        if (getrlimit(limits[i].resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+            snprintf(bounds.text + length, sizeof bounds.text - length, ", ulimit -%c is %llu MiB",
+                     limits[i].flag, (unsigned long long)limit.rlim_cur >> 20);
+    }
+    return bounds;
+}
+
+/* Negated, so that least_limit finds the most. Only a cgroup with a limit counts, since the others may be as
+ * old as the host, and hold every kill that it has seen. */
+static int64_t kills_in(const char *folder, bool unified) {
+    if (free_memory_in(folder, unified) >= NO_LIMIT / 2)
+        return 0;
+    return -read_number(folder, unified ? "memory.events" : "memory.oom_control", "oom_kill ", 0, 0);
+}
+
+bool machine_has_killed_for_memory(void) {
+    return least_limit("memory", kills_in) < 0;
 }
 
 bool machine_runs_valgrind(void) {

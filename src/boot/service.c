@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
+#include "base/machine.h"
 #include "boot/boot.h"
 #include "boot/socket.h"
 
@@ -10,6 +11,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -57,10 +59,15 @@ static void on_request(int connection) {
     close(connection);
 }
 
+/* To report that as a peer's silence would mislead, and the peer would wait for a call that never comes. */
+static void end_if_out_of_files(int descriptor, const char *deed) {
+    if (descriptor < 0 && (errno == EMFILE || errno == ENFILE))
+        log_fatal("cannot %s: %m (see ulimit -n)", deed);
+}
+
 static void on_connection(int listener) {
     int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-    if (connection < 0 && (errno == EMFILE || errno == ENFILE))
-        log_fatal("cannot accept a peer's connection: %m (see ulimit -n)");
+    end_if_out_of_files(connection, "accept a peer's connection");
     if (connection >= 0 && socket_peer(connection).uid == geteuid())
         service_watch(connection, on_request);
     else if (connection >= 0)
@@ -92,8 +99,14 @@ static void start_thread(void) {
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    if ((events = epoll_create1(EPOLL_CLOEXEC)) < 0 || (errno = pthread_create(&thread, NULL, serve, NULL)))
-        log_fatal("cannot start the service thread: %m");
+    if ((events = epoll_create1(EPOLL_CLOEXEC)) < 0)
+        log_fatal("cannot start the service thread: %m (see ulimit -n)");
+    int error = pthread_create(&thread, NULL, serve, NULL);
+    if (error)
+        log_fatal(
+            "cannot start the service thread: %s. It counts towards ulimit -u, and its stack (ulimit -s) "
+            "takes memory; %s",
+            strerror(error), machine_bounds().text);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_setname_np(thread, "tutti-service");
     pthread_detach(thread);
@@ -135,6 +148,7 @@ void service_offer(enum service_kind kind, service_handler *handler) {
 
 int service_connect(uint64_t segment, int rank) {
     int connection = socket_connect(name_of(segment, rank).text);
+    end_if_out_of_files(connection, "connect to a peer");
     if (connection < 0 || socket_peer(connection).uid == geteuid())
         return connection;
     close(connection);
@@ -148,5 +162,8 @@ int64_t service_call(int connection, enum service_kind kind, const void *request
     if (!socket_send(connection, parts, 2, -1))
         return -1;
     parts[1] = (struct iovec){reply, (size_t)room};
-    return max64(-1, socket_receive(connection, parts, 2, descriptor) - (int64_t)sizeof word);
+    int64_t length = socket_receive(connection, parts, 2, descriptor);
+    if (length > 0 && descriptor)
+        end_if_out_of_files(*descriptor, "take a peer's shared memory");
+    return max64(-1, length - (int64_t)sizeof word);
 }

@@ -63,5 +63,7 @@ int64_t socket_receive(int socket, struct iovec *parts, size_t count, int *descr
     int64_t bytes = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
     if (bytes > 0 && descriptor && CMSG_FIRSTHDR(&message))
         memcpy(descriptor, CMSG_DATA(&rights.header), sizeof *descriptor);
+    else if (bytes > 0 && descriptor)
+        errno = message.msg_flags & MSG_CTRUNC ? EMFILE : ENOMSG;
     return bytes;
 }

@@ -15,5 +15,6 @@ struct ucred socket_peer(int socket);
 /* `descriptor` is -1 for none. */
 bool socket_send(int socket, struct iovec *parts, size_t count, int descriptor);
 
-/* Returns the packet's length, 0 at the end, or -1. `*descriptor`, if wanted, is -1 if none came. */
+/* Returns the packet's length, 0 at the end, or -1. `*descriptor`, if wanted, is -1 if none came; errno
+ * is then EMFILE if one was sent, but had no room. */
 int64_t socket_receive(int socket, struct iovec *parts, size_t count, int *descriptor);

@@ -158,7 +158,8 @@ static const char *find_spawner(struct spawn_failure *failure) {
     find_launcher(path);
     if (start_keeper(path))
         return keeper.name.text;
-    snprintf(failure->text, sizeof failure->text, "cannot run %.256s, which starts the children: %m", path);
+    snprintf(failure->text, sizeof failure->text, "cannot run %.256s, which starts the children: %s", path,
+             errno == EPIPE ? "it has ended; see its message" : strerror(errno));
     return NULL;
 }
 

@@ -50,8 +50,8 @@ int tutti_mpi_alloc_mem(MPI_Aint size, struct mpi_info *info, void **baseptr) {
         return error;
     void *origin, *base = obtain(size, alignment, &origin);
     if (!base)
-        return mpi_error(MPI_ERR_NO_MEM, "cannot allocate size = %lld bytes; the machine has %lld free",
-                         (long long)size, (long long)machine_free_memory());
+        return mpi_error(MPI_ERR_NO_MEM, "cannot allocate size = %lld bytes; %s", (long long)size,
+                         machine_bounds().text);
     *baseptr = base;
     struct block *block = must_malloc(sizeof *block);
     *block = (struct block){.entry.key = key_of(*baseptr), .origin = origin};

@@ -40,11 +40,9 @@ static int make(int flavor, struct window_plan plan, const struct mpi_info *info
     win->session = comm->session;
     if (!window_open(&win->window, comm->group, &plan)) {
         free(win);
-        return mpi_error(
-            MPI_ERR_NO_MEM,
-            "some rank cannot allocate or map the window's memory; here size = %lld, and the machine "
-            "has %lld bytes free",
-            (long long)plan.bytes, (long long)machine_free_memory());
+        return mpi_error(MPI_ERR_NO_MEM,
+                         "some rank cannot allocate or map the window's memory; here size = %lld, and %s",
+                         (long long)plan.bytes, machine_bounds().text);
     }
     win->hints.apart &= !win->window.is_contiguous;
     win->head = (struct mpi_win_head){.base = window_self(&win->window)->area.mapped,

@@ -51,8 +51,10 @@ int patron_keep_jobs(void) {
     watch_patron();
     /* The patron reaps this process at once, so that its own calls of wait never see us. */
     pid_t child = fork();
-    if (child != 0)
-        _exit(child < 0);
+    if (child < 0)
+        refuse(EXIT_FAILURE, "cannot start a process: %m (see ulimit -u)");
+    if (child > 0)
+        _exit(EXIT_SUCCESS);
     options.input_rank = -1;
     spawn_prepare(0);
     int signals = family_start();

@@ -234,10 +234,10 @@ struct relay *relay_create(int file) {
     struct relay *relay = must_calloc(1, sizeof *relay);
     relay->file = file;
     relay->events = epoll_create1(EPOLL_CLOEXEC);
-    relay->last_call = eventfd(0, EFD_CLOEXEC);
+    relay->last_call = relay->events < 0 ? -1 : eventfd(0, EFD_CLOEXEC);
     list_init(&relay->due);
     list_init(&relay->ended);
-    if (!watch_source(relay, relay->last_call, NULL))
+    if (relay->last_call < 0 || !watch_source(relay, relay->last_call, NULL))
         refuse(EXIT_FAILURE, "cannot prepare for the ranks' output: %m");
     return relay;
 }

@@ -110,7 +110,8 @@ void guest_open_ring(struct shm_link *link) {
         log_fatal("process %d has met too many others; the limit is %d", link->out.mailbox->pid, entry);
     link->out.ring = heap_allocate(shm.ring_stride);
     if (!link->out.ring)
-        log_fatal("out of memory: cannot make a ring to process %d", link->out.mailbox->pid);
+        log_fatal("out of memory: cannot make a ring to process %d; %s", link->out.mailbox->pid,
+                  machine_bounds().text);
     memset(link->out.ring, 0, (size_t)shm.ring_stride);
 
     struct shm_guest *guest = &book[entry];
