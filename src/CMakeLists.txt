@@ -21,13 +21,13 @@ endif()
 
 foreach(room base boot memory layout reduce transport message coll rma io diagnose)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${room}/*.c)
-    list(FILTER sources EXCLUDE REGEX "${left_out}|/diagnose/(stack/|tap_constructor)")
+    list(FILTER sources EXCLUDE REGEX "${left_out}|/diagnose/(stack/|report/|tap_constructor)")
     if(sources)
         tutti_room(${room} ${sources})
     endif()
 endforeach()
 
-# The commands read stacks too. libdw is loaded when there is something to report.
+# The commands read stacks and write reports too. libdw is loaded when there is something to report.
 if(LIBDW_FOUND)
     tutti_room(stack diagnose/stack/stack.c diagnose/stack/libdw.c diagnose/stack/reader.c)
     target_include_directories(tutti_stack SYSTEM PRIVATE ${LIBDW_INCLUDE_DIRS})
@@ -35,6 +35,9 @@ else()
     message(WARNING "libdw's headers (libdw-dev) were not found, so reports have no source lines")
     tutti_room(stack diagnose/stack/stack.c diagnose/stack/absent.c)
 endif()
+
+file(GLOB sources CONFIGURE_DEPENDS diagnose/report/*.c)
+tutti_room(report ${sources})
 
 # libpmix is loaded only under a launcher that speaks it, so the build needs just its headers.
 target_link_libraries(tutti PRIVATE ${CMAKE_DL_LIBS})

@@ -16,6 +16,10 @@
       "The most events in a timeline, of which each rank has an equal share.")                               \
     X(backtrace, BACKTRACE, SWITCH, "on", RANK,                                                              \
       "Print a backtrace on a fatal signal or error, once for the ranks of a host that fail alike.")         \
+    X(deadlock, DEADLOCK, SWITCH, "on", RANK,                                                                \
+      "Explain a deadlock, and end the job if it is certain.")                                               \
+    X(deadlock_patience, DEADLOCK_PATIENCE, NUMBER, "30", RANK,                                              \
+      "Seconds for which all ranks must wait before a deadlock that is only probable is reported.")          \
     X(eager_limit, EAGER_LIMIT, BYTES, "64K", RANK,                                                          \
       "A standard send up to this size does not wait for its receive.")                                      \
     X(unexpected_budget, UNEXPECTED_BUDGET, BYTES, "32M", RANK,                                              \

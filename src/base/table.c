@@ -1,4 +1,4 @@
-/* Growing a hash table. */
+/* Growing and freeing a hash table. */
 #include "base/table.h"
 
 #include "base/alloc.h"
@@ -17,4 +17,15 @@ void table_grow(struct table *table) {
     }
     free(table->buckets);
     *table = grown;
+}
+
+void table_free(struct table *table) {
+    for (int64_t i = 0; i < table->bucket_count; i++) {
+        for (struct table_entry *entry = table->buckets[i], *next; entry; entry = next) {
+            next = entry->next;
+            free(entry);
+        }
+    }
+    free(table->buckets);
+    *table = (struct table){0};
 }

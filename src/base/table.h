@@ -20,6 +20,9 @@ struct table {
 
 void table_grow(struct table *table);
 
+/* Empties a table whose entries each start a block from malloc. */
+void table_free(struct table *table);
+
 static inline struct table_entry **table_bucket(const struct table *table, struct table_key key) {
     /* The high bits of this product spread a run of consecutive keys evenly. */
     return &table->buckets[(key.high + key.low) * 0x9e3779b97f4a7c15U >> table->shift];

@@ -24,6 +24,11 @@
 #define JOB_PARENT_VARIABLE                                                                                  \
     JOB_VARIABLE_PREFIX "PARENT" /* its port, for children that another launcher starts */
 
+/* When mpiexec has handed the job on: its time-out, in nanoseconds by CLOCK_REALTIME. Rank 0 then says what
+ * the ranks are doing, and has this many seconds for it. */
+#define JOB_DEADLINE_VARIABLE JOB_VARIABLE_PREFIX "DEADLINE"
+enum { JOB_REPORT_SECONDS = 3 };
+
 /* Hydra's name for the user's own word on job_welcome.universe. */
 #define JOB_UNIVERSE_VARIABLE "MPIEXEC_UNIVERSE_SIZE"
 
@@ -81,10 +86,8 @@ enum job_order_item {
     ORDER_ASSIGNED, /* NAME=value */
 };
 
-/* What a sleeping rank waits for. The segment starts with one of these for each rank. The launcher creates
- * the segment with just that size; the ranks grow it. */
+/* Room for what a rank says of itself: see diagnose/record.h. The segment starts with one of these for each
+ * rank. The launcher creates the segment with just that size; the ranks grow it. */
 struct job_wait_record {
-    /* When the wait began, by clock_nanoseconds, or 0 while awake. A release store, after `what`. */
-    _Alignas(CACHE_PAIR) _Atomic int64_t since;
-    char what[CACHE_PAIR - sizeof(int64_t)];
+    _Alignas(CACHE_PAIR) char bytes[4096];
 };

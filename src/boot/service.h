@@ -13,6 +13,7 @@ enum service_kind {
     SERVICE_WINDOW,
     SERVICE_PORT,
     SERVICE_NAMES,
+    SERVICE_WAITS,
     SERVICE_KINDS
 };
 

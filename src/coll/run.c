@@ -23,7 +23,8 @@ ALWAYS_INLINE enum status run(const struct coll_call *call) {
     if (unlikely(!progress_allows_shortcut()))
         progress_poll(); /* the call may end without a wait */
     task_begin_next(&task, call, NULL);
-    WAIT_UNTIL((status = task_step(&task)) != STATUS_PENDING, wait_for(coll_kind_name(call->kind)));
+    WAIT_UNTIL((status = task_step(&task)) != STATUS_PENDING,
+               wait_in_group(coll_kind_name(call->kind), call->group));
     return status;
 }
 

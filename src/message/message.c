@@ -5,17 +5,6 @@
 #include "message/send.h"
 #include "message/wait.h"
 
-struct wait_reason message_pattern_reason(struct envelope pattern) {
-    return (struct wait_reason){"a message from", true, .rank = pattern.source, .tag = pattern.tag};
-}
-
-struct wait_reason message_wait_reason(const struct transfer *transfer) {
-    if (!transfer_is_send(transfer))
-        return message_pattern_reason(transfer->envelope);
-    return (struct wait_reason){"a send to world", true, .rank = peer_number(transfer->peer),
-                                .tag = transfer->envelope.tag};
-}
-
 enum status message_wait(struct transfer *transfer) {
     if (!request_is_pending(&transfer->request))
         return transfer->request.status;

@@ -132,8 +132,12 @@ void *message_detach(struct transfer *transfer);
 /* Waits for a send or a receive to end. */
 enum status message_wait(struct transfer *transfer);
 
-struct wait_reason message_wait_reason(const struct transfer *transfer);
-struct wait_reason message_pattern_reason(struct envelope pattern);
+static inline struct wait_reason message_wait_reason(const struct transfer *transfer) {
+    return (struct wait_reason){.transfer = transfer, .kind = WAIT_TRANSFER};
+}
+
+/* For a probe. The variable outlasts the wait. */
+#define message_pattern_reason(variable) ((struct wait_reason){.pattern = &(variable), .kind = WAIT_PATTERN})
 
 /* The blocking forms. */
 void message_send(struct route route, struct span data, bool synchronous);

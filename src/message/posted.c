@@ -9,6 +9,10 @@ static struct bins by_pattern;
 static int64_t indexed_by_shape[SHAPES];
 static uint64_t next_age;
 
+const struct bins *posted_index(void) {
+    return &by_pattern;
+}
+
 static void move_to_index(struct transfer *receive) {
     int shape = envelope_shape(receive->envelope);
     list_remove(&receive->link);

@@ -25,6 +25,9 @@ static inline void posted_add(struct transfer *receive, struct envelope pattern)
     list_append(&tutti_posted.queue, &receive->link);
 }
 
+/* For the census. */
+const struct bins *posted_index(void);
+
 void posted_remove(struct transfer *receive);
 struct transfer *posted_search(struct envelope message);
 

@@ -32,6 +32,10 @@ int stranger_count(void) {
     return place_count;
 }
 
+const struct stranger *stranger_at(int place) {
+    return places[place];
+}
+
 static int take_place(struct stranger *stranger) {
     while (first_free_place < place_count && places[first_free_place])
         first_free_place++;

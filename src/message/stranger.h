@@ -25,3 +25,6 @@ struct peer *stranger_add(struct peer_address address, uint64_t segment);
 
 /* They have the numbers after the job's ranks, up to this many. A forgotten one's is used again. */
 int stranger_count(void);
+
+/* For a place below that count; NULL where one has been forgotten. */
+const struct stranger *stranger_at(int place);

@@ -10,7 +10,6 @@
 #include "transport/shm/poll.h"
 
 #include <sched.h>
-#include <stdio.h>
 
 enum {
     PATIENCE = 128,
@@ -25,30 +24,24 @@ enum {
     LONGEST_GAP_NANOSECONDS = 1000000,
     MEMORY_SLEEP_NANOSECONDS = 1000000,
     LONGEST_SLEEP_NANOSECONDS = 100000000,
+    UNWATCHED_NANOSECONDS = 30000000,
+    YIELDS_BETWEEN_NOTES = 16,
 };
 
+void (*wait_before_sleep)(void);
+
+static const struct wait_watcher *watcher;
 static bool crowded, is_nap_suggested;
 static uint64_t returns, passes; /* by waiters: takings of the lock, and polls */
 
-static void publish(const struct waiter *waiter) {
-    const struct wait_reason *reason = &waiter->reason;
-    struct job_wait_record *record = shm.wait_record;
-    char rank[32] = "any rank", tag[32] = "any tag";
-    if (reason->rank >= 0)
-        snprintf(rank, sizeof rank, "rank %d", reason->rank);
-    if (reason->tag >= 0)
-        snprintf(tag, sizeof tag, "tag %d", reason->tag);
-    if (reason->has_envelope)
-        snprintf(record->what, sizeof record->what, "%s %s, %s", reason->what, rank, tag);
-    else
-        snprintf(record->what, sizeof record->what, "%s", reason->what);
-    /* Release pairs with the launcher's acquire. */
-    atomic_store_explicit(&record->since, waiter->idle_since, memory_order_release);
+void wait_set_watcher(const struct wait_watcher *new_watcher) {
+    watcher = new_watcher;
 }
 
 void tutti_wait_end(struct waiter *waiter) {
-    /* Relaxed: 0 publishes nothing. */
-    atomic_store_explicit(&shm.wait_record->since, 0, memory_order_relaxed);
+    if (waiter->watch)
+        watcher->end(waiter->watch);
+    waiter->watch = NULL;
     if (!engine_is_threaded()) /* otherwise another thread may be asleep on it */
         alarm_clear(waiter->alarm);
     waiter->alarm = 0;
@@ -90,14 +83,22 @@ static void give_way(void) {
 }
 
 static void sleep_until_woken(struct waiter *waiter, int64_t now) {
+    if (wait_before_sleep)
+        wait_before_sleep();
+    if (waiter->events != progress.events)
+        return;
     const struct wait_reason *reason = &waiter->reason;
-    int64_t longest = reason->on_memory ? MEMORY_SLEEP_NANOSECONDS : LONGEST_SLEEP_NANOSECONDS;
+    int64_t longest = reason->kind == WAIT_MEMORY ? MEMORY_SLEEP_NANOSECONDS : LONGEST_SLEEP_NANOSECONDS;
     if (reason->deadline)
         longest = min64(longest, max64(0, reason->deadline - now));
-    publish(waiter);
+    if (waiter->watch)
+        watcher->look(waiter->watch, waiter, now);
+    bool is_newly_long = watcher && !waiter->watch && now - waiter->idle_since > UNWATCHED_NANOSECONDS;
     if (net_is_open())
         net_stand_down();
     engine_unlock();
+    if (is_newly_long)
+        waiter->watch = watcher->begin();
     alarm_sleep(waiter->alarm, min64(now - waiter->idle_since, longest));
     return_to_engine();
     poll_set.until_sweep = 0;
@@ -209,6 +210,13 @@ void tutti_wait_step(struct waiter *waiter) {
     }
 }
 
+static NOINLINE void give_way_between_polls(void) {
+    static unsigned yields;
+    give_way();
+    if (++yields % YIELDS_BETWEEN_NOTES == 0 && watcher)
+        watcher->note_polling();
+}
+
 void tutti_wait_poll(void) {
     static unsigned idle_polls;
     uint64_t before = progress.events;
@@ -216,7 +224,7 @@ void tutti_wait_poll(void) {
     if (progress.events != before) {
         idle_polls = 0;
     } else if (!progress.patience || ++idle_polls % (net_is_open() ? SPINS_BETWEEN_YIELDS : SPINS) == 0) {
-        give_way();
+        give_way_between_polls();
     }
 }
 

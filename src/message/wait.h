@@ -7,13 +7,27 @@
 
 #include "base/compiler.h"
 
-/* What a sleeper tells the launcher. */
+struct envelope;
+struct group;
+struct transfer;
+struct watch;
+
+/* What a wait is for. It is read only when the wait has become long, so it points rather than copies. */
 struct wait_reason {
     const char *what;
-    bool has_envelope;
-    int rank, tag;    /* negative for "any" */
-    bool on_memory;   /* a plain store may end the wait, and wakes nobody */
+    union {
+        const struct transfer *transfer;
+        const struct envelope *pattern;
+        const struct group *group;
+    };
     int64_t deadline; /* by clock_nanoseconds: no sleep goes past it; or 0 */
+    enum {
+        WAIT_OTHER,
+        WAIT_MEMORY, /* a plain store may end the wait, and wakes nobody */
+        WAIT_TRANSFER,
+        WAIT_PATTERN,
+        WAIT_COLLECTIVE,
+    } kind;
 };
 
 static inline struct wait_reason wait_for(const char *what) {
@@ -21,21 +35,41 @@ static inline struct wait_reason wait_for(const char *what) {
 }
 
 static inline struct wait_reason wait_for_memory(const char *what) {
-    return (struct wait_reason){.what = what, .on_memory = true};
+    return (struct wait_reason){.what = what, .kind = WAIT_MEMORY};
+}
+
+static inline struct wait_reason wait_in_group(const char *collective, const struct group *group) {
+    return (struct wait_reason){.what = collective, .group = group, .kind = WAIT_COLLECTIVE};
 }
 
 struct waiter {
     struct wait_reason reason;
     unsigned idle_polls;
-    uint64_t events;    /* how many there had been at the last step */
     uint32_t alarm;     /* the value of our alarm when we set it, or 0 */
+    uint64_t events;    /* how many there had been at the last step */
     int64_t idle_since; /* 0 while only spinning */
     int64_t alarm_set_at;
     bool grace_over;
+    struct watch *watch; /* the watcher's, once the wait is long; only while the alarm is set */
     /* With threads: */
     uint64_t calls, passes; /* how many there had been at the last step */
     int64_t outpaced_since; /* when it first saw other threads at work, or 0 */
 };
+
+/* Is told of waits in which nothing has moved for some tens of milliseconds. All but `begin` are called with
+ * the engine's lock, and all on the waiting thread. */
+struct wait_watcher {
+    struct watch *(*begin)(void);
+    /* Before each later sleep. Between two calls, traffic is moved and the condition is tested. */
+    void (*look)(struct watch *watch, const struct waiter *waiter, int64_t now);
+    void (*end)(struct watch *watch); /* something has moved, or the wait is over */
+    void (*note_polling)(void);       /* now and then, while the program polls in vain */
+};
+
+void wait_set_watcher(const struct wait_watcher *watcher);
+
+/* If set, it is called before each sleep, with the engine's lock. If it moves anything, there is no sleep. */
+extern void (*wait_before_sleep)(void);
 
 /* Says whether the peers outnumber their CPUs. */
 void wait_set_crowded(bool is_crowded);

@@ -56,6 +56,20 @@ void handle_remove(struct mpi_object *object) {
     pthread_mutex_unlock(&slots_mutex);
 }
 
+void *handle_search(enum handle_kind kind, bool (*matches)(const void *object, const void *wanted),
+                    const void *wanted) {
+    void *found = NULL;
+    pthread_mutex_lock(&slots_mutex);
+    for (uint32_t index = 0; index < slots_used && !found; index++) {
+        const struct handle_slot *slot = &tutti_handle_slots[index];
+        uint32_t key = atomic_load_explicit(&slot->key, memory_order_acquire); /* as in handle_find */
+        if (key && (key ^ index) % HANDLE_SLOTS == kind && matches(slot->object, wanted))
+            found = slot->object;
+    }
+    pthread_mutex_unlock(&slots_mutex);
+    return found;
+}
+
 /* Handles stop resolving while MPI does not run, and come back with a later session. Slots keep their objects
  * meanwhile, so a leak checker does not report what MPI lets a program leave unfreed. */
 void handle_set_running(bool is_running) {

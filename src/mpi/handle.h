@@ -116,6 +116,10 @@ void handle_add(enum handle_kind kind, struct mpi_object *object);
 /* From now on the object's handle reads as freed. The object itself is its owner's to free. */
 void handle_remove(struct mpi_object *object);
 
+/* The first live object of this kind that `matches`, or NULL. It looks at every handle. */
+void *handle_search(enum handle_kind kind, bool (*matches)(const void *object, const void *wanted),
+                    const void *wanted);
+
 /* The handle reads as freed, but the object keeps its slot, for handle_renew. Requests are recycled so. */
 static inline void handle_suspend(const struct mpi_object *object) {
     atomic_store_explicit(&handle_slot(object->handle)->key, 0,

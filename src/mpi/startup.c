@@ -8,10 +8,12 @@
 #include "coll/names.h"
 #include "coll/ties.h"
 #include "diagnose/crash.h"
+#include "diagnose/diagnose.h"
 #include "message/engine.h"
 #include "message/wait.h"
 #include "mpi/buffered.h"
 #include "mpi/comm.h"
+#include "mpi/comm_identify.h"
 #include "mpi/datatype.h"
 #include "mpi/group.h"
 #include "mpi/info.h"
@@ -40,6 +42,7 @@ int tutti_mpi_bad_phase(void) {
 
 void mpi_add_user(int level) {
     engine_start();
+    diagnose_enter(mpi_comm_identify);
     if (!has_run) {
         coll_configure();
         mpi_errhandlers_configure();
@@ -60,6 +63,7 @@ void mpi_add_user(int level) {
 static void leave(void) {
     if (users == 1)
         ties_finish();
+    diagnose_leave();
     engine_unlock();
     tutti_mpi_anytime_lock(); /* stopping may wait, and no thread may start a session meanwhile */
     if (--users == 0)

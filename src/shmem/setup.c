@@ -7,6 +7,7 @@
 #include "boot/boot.h"
 #include "coll/coll.h"
 #include "diagnose/crash.h"
+#include "diagnose/diagnose.h"
 #include "message/engine.h"
 #include "rma/symmetric.h"
 #include "shmem/collective.h"
@@ -38,6 +39,7 @@ static void start(void) {
     if (tutti_shmem.starts == 0)
         on_exit(note_exit, (void *)(intptr_t)getpid());
     engine_start();
+    diagnose_enter(NULL);
     coll_configure();
     shmem_environment_read();
     tutti_shmem.world = new_world();
@@ -56,6 +58,7 @@ static void stop(void) {
     shmem_teams_stop();
     tutti_shmem.world = NULL;
     tutti_shmem.pes = 0;
+    diagnose_leave();
     engine_stop();
 }
 

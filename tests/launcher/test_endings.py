@@ -72,7 +72,8 @@ class Failures(LauncherTest):
             report = self.assert_fails(["--timeout", seconds, *words], 124, "time-out").stderr
             if "ranks 0-2: waiting" in report and "tag 77" in report:
                 break
-        self.assertRegex(report, r"\n  ranks 0-2: waiting .* rank 3, tag 77\n  rank 3: not waiting in MPI")
+        self.assertRegex(report, r"\n  ranks 0-2: waiting .* rank 3, tag 77")
+        self.assertIn("\n  rank 3: not waiting in MPI", report)
 
     def test_the_time_out_as_a_variable(self):
         self.assert_fails(["-n", 1, "sleep", 99], 124, "time-out", variables={"MPIEXEC_TIMEOUT": "0.05"})

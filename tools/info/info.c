@@ -1,9 +1,11 @@
-/* The `tutti` command. `tutti info` tells what this installation is, and how it is set. */
+/* The `tutti` command. `tutti info` tells what this installation is, and how it is set; `tutti
+ * status` is in status.c. */
 #include "audit/audit.h"
 #include "base/settings.h"
 #include "coll/coll.h"
 #include "common/prefix.h"
 #include "common/text.h"
+#include "info/status.h"
 #include "reduce/builtin.h"
 
 #include <hwloc.h>
@@ -12,8 +14,19 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] = "Usage: tutti info       the version, what was built in, and every setting\n"
-                            "       tutti --version";
+static const char usage[] =
+    "Usage: tutti info\n"
+    "  or:  tutti status [PID]\n"
+    "Tell how Tutti is installed, or what its running jobs are doing.\n"
+    "\n"
+    "Commands:\n"
+    "  info       The version, what was built in, and every setting.\n"
+    "  status     What each rank of your jobs on this host waits for, and its queues.\n"
+    "             With PID, only the jobs of that process and its descendants.\n"
+    "\n"
+    "Options:\n"
+    "  --help     Print this text.\n"
+    "  --version  Print the version.";
 
 static void print_libraries(void) {
     static const struct {
@@ -82,6 +95,8 @@ static int print_info(void) {
     printf("\nBuilt in\n  hwloc " HWLOC_VERSION "\n  reduction kernels: %s on this CPU\n",
            tutti_reduce_instruction_set());
     print_clusters();
+    puts(TUTTI_HAS_LIBDW ? "  libdw: source lines in reports, loaded on demand"
+                         : "  libdw: left out, since its headers (libdw-dev) were not found");
     print_dat();
     print_fortran();
     print_libraries();
@@ -97,6 +112,8 @@ static int print_info(void) {
 }
 
 int main(int count, char **arguments) {
+    if ((count == 2 || count == 3) && text_is_one_of(arguments[1], "status"))
+        return status_print(count == 3 ? text_to_count(arguments[2], INT32_MAX, "status") : 0);
     const char *command = count == 2 ? arguments[1] : "";
     if (text_is_one_of(command, "info"))
         return print_info();

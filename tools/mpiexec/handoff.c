@@ -28,8 +28,9 @@ enum { GRACE = 5, LAST_GRACE = 1 };
 enum { LOOK_MILLISECONDS = 500 };
 
 static pid_t launcher;
-static int verdict;     /* our own exit status, once we have asked for the end */
+static int verdict;     /* our own exit status, once we have decided on the end */
 static double deadline; /* of the time-out, or of a grace; 0 for none */
+static bool is_ending;  /* the launcher has been told; after a time-out, rank 0 reports first */
 
 /* This host's first rank, if it has one. */
 static struct {
@@ -42,9 +43,10 @@ static double seconds(void) {
 }
 
 static void end(int status, int grace) {
-    if (verdict)
+    if (is_ending)
         return;
-    verdict = status;
+    is_ending = true;
+    verdict = verdict ?: status;
     deadline = seconds() + grace;
     kill(launcher, SIGTERM); /* the one signal that they all take to mean that */
 }
@@ -90,8 +92,11 @@ static void on_deadline(void) {
         say("the job has failed, and its launcher has not ended it within %d s; a host may be unreachable",
             GRACE);
         end(EXIT_FAILURE, LAST_GRACE);
-    } else {
+    } else if (!verdict) {
         say("the job ran past its time-out of %g s", options.timeout);
+        verdict = EXIT_TIMED_OUT;
+        deadline = seconds() + JOB_REPORT_SECONDS;
+    } else {
         end(EXIT_TIMED_OUT, GRACE);
     }
 }
@@ -109,15 +114,25 @@ static void look_for_failed_shell(void) {
     }
 }
 
+/* Rank 0 may be on any host, so it keeps the time too, by the clock that hosts have in common. */
+static void set_time_out(void) {
+    if (!(options.timeout > 0 && options.timeout < 1e9))
+        return;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    deadline = seconds() + options.timeout;
+    int64_t nanoseconds = now.tv_sec * INT64_C(1000000000) + now.tv_nsec + (int64_t)(options.timeout * 1e9);
+    setenv(JOB_DEADLINE_VARIABLE, text_format("%" PRId64, nanoseconds), 1);
+}
+
 static int supervise(int signals) {
-    deadline = options.timeout > 0 ? seconds() + options.timeout : 0;
     for (;;) {
         int status;
         for (pid_t child; (child = waitpid(-1, &status, WNOHANG)) > 0;)
             if (child == launcher)
                 return verdict ?: WIFSIGNALED(status) ? EXIT_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
         double left = deadline ? (deadline - seconds()) * 1000 : INT_MAX;
-        if (left <= 0 && verdict)
+        if (left <= 0 && is_ending)
             return verdict;
         if (left <= 0) {
             on_deadline();
@@ -174,6 +189,7 @@ int handoff_run(const struct seating *seating, int (*watch_family)(void)) {
     forget_own_launcher();
     unsetenv("MPIEXEC_TIMEOUT"); /* the launcher would keep it too */
     invite_witness();
+    set_time_out();
     struct words command = launchers_command(seating);
     describe(seating, &command);
     if (options.dry_run)

@@ -217,14 +217,6 @@ void server_serve(void) {
     }
 }
 
-bool server_read_wait(int rank, struct job_wait_record *record) {
-    int segment = segments[job.ranks[rank].joins - 1].fd;
-    struct job_wait_record again;
-    off_t offset = rank * (off_t)sizeof again;
-    /* A wait that both readings show was there all through the second, so that text is whole. */
-    if (pread(segment, &again, sizeof again, offset) != sizeof again ||
-        pread(segment, record, sizeof again, offset) != sizeof again)
-        return false;
-    record->what[sizeof record->what - 1] = '\0';
-    return record->since != 0 && record->since == again.since;
+int server_segment_of(int rank) {
+    return segments[job.ranks[rank].joins - 1].fd;
 }

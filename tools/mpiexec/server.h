@@ -18,5 +18,5 @@ void server_hear_out(int index);
 
 bool server_has_links(void);
 
-/* Copies the wait record of a rank that is inside MPI. Returns false unless it is asleep. */
-bool server_read_wait(int rank, struct job_wait_record *record);
+/* The segment of a rank that is in MPI or OpenSHMEM. */
+int server_segment_of(int rank);
