@@ -26,7 +26,9 @@ def plain(report):
     """Without what varies from run to run, and without the names that not every build knows."""
     report = re.sub(r"(waiting|polling) \d+\.\d s", r"\1", report)
     report = re.sub(r"communicator #\w{4}", "communicator #", report)
-    return re.sub(r" in (MPI|shmem)_[A-Za-z_]+| for a barrier| for an allreduce|\n    called from .*", "", report)
+    return re.sub(
+        r" in (MPI|shmem)_[A-Za-z_]+| for a barrier| for an allreduce|\n    called from .*", "", report
+    )
 
 
 class Reading:
@@ -69,7 +71,8 @@ class JobTest(Reading, LauncherTest):
     def status_after(self, job, groups, seconds=LONG_ENOUGH):
         """The status once so many groups of ranks have waited that long."""
         return self.status_when(
-            job, lambda report: sum(float(t) >= seconds for t in re.findall(r"ing (\S+) s ", report)) >= groups
+            job,
+            lambda report: sum(float(t) >= seconds for t in re.findall(r"ing (\S+) s ", report)) >= groups,
         )
 
     def release(self, job):
@@ -287,7 +290,9 @@ class Status(JobTest):
         copy = shutil.copy(TUTTI, self.folder)
         shutil.copy(BUILD / "lib/libtutti.so.0", self.folder)
         options = {"user": NOBODY, "variables": {"LD_LIBRARY_PATH": str(self.folder)}, "status": 1}
-        self.assertIn("no MPI or OpenSHMEM job of yours", self.command(copy, "status", job.pid, **options).stderr)
+        self.assertIn(
+            "no MPI or OpenSHMEM job of yours", self.command(copy, "status", job.pid, **options).stderr
+        )
         self.assertIn("denied", self.command("ls", f"/proc/{job.pid}/fd", **{**options, "status": 2}).stderr)
         self.release(job)
 
@@ -306,7 +311,9 @@ class Hosts(Reading, ClusterTest):
         self.assertEqual(self.watched(script, ACTOR, "slow"), "")
 
     def test_a_deadlock_is_only_probable(self):
-        report = self.watched("until grep -q 'keeps running' errors; do sleep 0.1; done", ACTOR, "helper_sleeps")
+        report = self.watched(
+            "until grep -q 'keeps running' errors; do sleep 0.1; done", ACTOR, "helper_sleeps"
+        )
         self.assertEqual(report.count("tutti: probably deadlocked"), 1, report)
         self.assert_says(
             report, "each rank r of 0-3: waiting for a message from rank r+1, tag 7, on MPI_COMM_WORLD"
@@ -319,7 +326,10 @@ class Hosts(Reading, ClusterTest):
                 break
         self.assert_says(
             report,
-            *(f"rank {r}: waiting for a message from rank {r + 1}, tag 7, on MPI_COMM_WORLD" for r in range(3)),
+            *(
+                f"rank {r}: waiting for a message from rank {r + 1}, tag 7, on MPI_COMM_WORLD"
+                for r in range(3)
+            ),
         )
         self.assertIn("\n  rank 3: not waiting in MPI", report)
         self.assert_called(report, "MPI_Recv", "receive")

@@ -126,7 +126,9 @@ class Spawned(JobsTest):
     def test_a_time_out_shows_the_children(self):
         result = self.mpiexec("--timeout", 1.5, "-n", 1, ACTOR, "spawn", "receive", "end", status=124)
         self.assertRegex(result.stderr, r"rank 0: waiting .* for a connected job to finalize")
-        self.assertRegex(result.stderr, r"ranks 0-1 of spawned job 2: waiting .* rank 0 of another job, tag 77")
+        self.assertRegex(
+            result.stderr, r"ranks 0-1 of spawned job 2: waiting .* rank 0 of another job, tag 77"
+        )
 
 
 class Connected(JobsTest):
