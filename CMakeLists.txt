@@ -25,6 +25,10 @@ add_compile_definitions(_GNU_SOURCE TUTTI_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${TUTTI_WERROR}>:-Werror>)
 # Unoptimised, GCC keeps the branches of an inlined copy that its length rules out, and then warns of them.
 add_compile_options("$<$<AND:$<CONFIG:Debug>,$<C_COMPILER_ID:GNU>>:-Wno-stringop-overflow;-Wno-stringop-overread>")
+# A blocking call queues what lies on its stack, and GCC cannot see that it has left the queue by the return.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    add_compile_options(-Wno-dangling-pointer)
+endif()
 if(TUTTI_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
