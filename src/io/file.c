@@ -1,10 +1,11 @@
 /* Opening, sizing and closing a file together. */
 #include "io/file.h"
 
+#include "base/alloc.h"
 #include "base/lock.h"
 #include "base/settings.h"
+#include "coll/agree.h"
 #include "io/access.h"
-#include "rma/agree.h"
 
 #include <errno.h>
 #include <fcntl.h>

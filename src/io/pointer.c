@@ -1,18 +1,14 @@
 /* The shared pointer is mapped by the ranks that can, and served to the rest. */
 #include "io/pointer.h"
 
+#include "base/alloc.h"
 #include "base/lock.h"
+#include "coll/agree.h"
 #include "memory/heap.h"
 #include "message/peer.h"
-#include "rma/agree.h"
 #include "rma/served.h"
 
 #include <stdlib.h>
-
-static void broadcast(struct group *group, int root, void *data, int64_t bytes) {
-    group_run_essential(&(struct coll_call){
-        .kind = COLL_BCAST, .root = root, .group = group, .receive.span = span_of_bytes(data, bytes)});
-}
 
 void pointer_open(struct shared_pointer *pointer, struct group *group, int64_t position) {
     struct {
@@ -26,7 +22,7 @@ void pointer_open(struct shared_pointer *pointer, struct group *group, int64_t p
         word.place = heap_place_of(word.address, sizeof position);
         *pointer->own = position;
     }
-    broadcast(group, 0, &word, sizeof word);
+    agree_with_root(group, 0, &word, sizeof word);
 
     struct peer *owner = group->members->peers[0];
     void *mapped = pointer->own;
@@ -84,16 +80,9 @@ int64_t pointer_advance(const struct shared_pointer *pointer, int64_t bytes, int
 /* The last rank has the whole sum only when all have come, and so are done with their earlier accesses. */
 int64_t pointer_advance_in_order(const struct shared_pointer *pointer, int64_t bytes, int64_t limit) {
     struct group *group = pointer->group;
-    int64_t through_own, start = 0;
-    struct reducer sum = {
-        .kernel = reduce_kernels.of[REDUCE_INT64][REDUCE_SUM], .layout = &layout_number8, .commutes = true};
-    group_run_essential(&(struct coll_call){.kind = COLL_SCAN,
-                                            .group = group,
-                                            .send.span = {&bytes, 1, &layout_number8},
-                                            .receive.span = {&through_own, 1, &layout_number8},
-                                            .reducer = &sum});
+    int64_t through_own = agree_on_running_sum(group, bytes), start = 0;
     if (group->rank == group->size - 1)
         start = pointer_advance(pointer, through_own, limit);
-    broadcast(group, group->size - 1, &start, sizeof start);
+    agree_with_root(group, group->size - 1, &start, sizeof start);
     return start + through_own - bytes;
 }

@@ -3,10 +3,9 @@
 #include "base/alloc.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "coll/agree.h"
 #include "coll/task.h"
 #include "io/exchange.h"
-#include "layout/basic.h"
-#include "reduce/builtin.h"
 
 #include <stdlib.h>
 
@@ -188,10 +187,8 @@ static void start_telling_shares(struct io_exchange *exchange) {
 }
 
 static void start_agreeing_on_outcome(struct io_exchange *exchange) {
-    struct reducer least = {.kernel = reduce_kernels.of[REDUCE_INT64][REDUCE_MINIMUM],
-                            .layout = &layout_number8,
-                            .commutes = true};
-    struct coll_buffer outcome = {.span = {exchange->outcome, count_of(exchange->outcome), &layout_number8}};
+    struct reducer least = agree_reducer(REDUCE_MINIMUM);
+    struct coll_buffer outcome = {.span = {exchange->outcome, count_of(exchange->outcome), least.layout}};
     start_meeting(
         exchange,
         (struct coll_call){.kind = COLL_ALLREDUCE, .send = outcome, .receive = outcome, .reducer = &least});

@@ -124,9 +124,7 @@ int tutti_mpi_cartdim_get(struct mpi_comm *comm, int *ndims) {
 }
 
 int tutti_mpi_cart_coords(struct mpi_comm *comm, int rank, int64_t maxdims, int coords[]) {
-    int error = mpi_check_topology(comm, MPI_CART);
-    if (!error)
-        error = mpi_check_member(rank, comm->group->size, "rank");
+    int error = mpi_check_topology(comm, MPI_CART) ?: mpi_check_member(rank, comm->group->size, "rank");
     if (!error)
         find_coords(&comm->topology->grid, rank, maxdims, coords);
     return error;

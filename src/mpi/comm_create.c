@@ -65,9 +65,7 @@ int tutti_mpi_comm_create(struct mpi_comm *comm, struct mpi_group *group, struct
 
 int tutti_mpi_comm_create_group(struct mpi_comm *comm, struct mpi_group *group, int tag,
                                 struct mpi_comm **newcomm) {
-    int error = mpi_check_intracomm(comm, "comm");
-    if (!error)
-        error = check_subset(comm, group);
+    int error = mpi_check_intracomm(comm, "comm") ?: check_subset(comm, group);
     if (!error)
         *newcomm = mpi_comm_child(group_meet(group->roster, group_key(comm->group, tag)), comm);
     return error;

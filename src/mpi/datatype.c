@@ -202,13 +202,18 @@ const char *mpi_datatype_describe(const struct mpi_datatype *type) {
     return type->predefined ? "(an unnamed predefined type)" : "(an unnamed derived type)";
 }
 
+int mpi_check_committed(const struct mpi_datatype *type, const char *name) {
+    if (type->committed)
+        return MPI_SUCCESS;
+    return mpi_error(MPI_ERR_TYPE, "%s = %s is not committed", name, mpi_datatype_describe(type));
+}
+
 int mpi_check_unusual_span(const void *buffer, int64_t count, const struct mpi_datatype *type,
                            const struct mpi_span_names *names) {
     const struct layout *layout = type->layout;
     int64_t bytes;
     if (!type->committed)
-        return mpi_error(MPI_ERR_TYPE, "%s = %s is not committed", names->datatype,
-                         mpi_datatype_describe(type));
+        return mpi_check_committed(type, names->datatype);
     if (__builtin_mul_overflow(count, layout->size, &bytes))
         return mpi_error(MPI_ERR_COUNT, "%s = %lld elements of %lld bytes are more than 64 bits can count",
                          names->count, (long long)count, (long long)layout->size);

@@ -46,6 +46,9 @@ void mpi_datatypes_define(void);
 /* For messages: its name, or else what kind of type it is. */
 const char *mpi_datatype_describe(const struct mpi_datatype *type);
 
+/* Returns MPI_SUCCESS or the error. `name` is the argument's. */
+int mpi_check_committed(const struct mpi_datatype *type, const char *name);
+
 /* No mapping lies this near address 0, so data there comes from a null pointer and not from MPI_BOTTOM. */
 enum { MPI_NULL_PAGE_BYTES = 4096 };
 

@@ -1,32 +1,26 @@
 /* Predefined datatypes that a program asks for by their properties: Fortran's kinds. */
 #include "base/alloc.h"
+#include "base/table.h"
 #include "mpi/datatype_make.h"
 #include "mpi/rules.h"
 
 #include <float.h>
-#include <search.h>
 
 /* The same question always gets the same handle. */
 struct answer {
-    int question[3]; /* the combiner and its two arguments */
+    struct table_entry entry; /* by the combiner and its two arguments */
     struct mpi_datatype *type;
 };
 
-static void *answers;
-
-static int compare_questions(const void *a, const void *b) {
-    return memcmp(((const struct answer *)a)->question, ((const struct answer *)b)->question, sizeof(int[3]));
-}
+static struct table answers;
 
 /* Where the type is kept, which holds NULL the first time. */
 static struct mpi_datatype **answer_to(int combiner, int first, int second) {
-    struct answer wanted = {{combiner, first, second}, NULL};
-    struct answer **found = tfind(&wanted, &answers, compare_questions);
-    if (found)
-        return &(*found)->type;
-    struct answer *answer = must_copy(&wanted, sizeof wanted);
-    tsearch(answer, &answers, compare_questions);
-    return &answer->type;
+    struct answer wanted = {.entry.key = {(uint64_t)combiner, (uint64_t)first << 32 | (uint32_t)second}};
+    struct table_entry *entry = table_find(&answers, wanted.entry.key);
+    if (!entry)
+        table_insert(&answers, entry = must_copy(&wanted, sizeof wanted));
+    return &container_of(entry, struct answer, entry)->type;
 }
 
 static struct mpi_datatype *make_predefined(const struct mpi_construction *construction,

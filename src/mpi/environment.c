@@ -76,9 +76,8 @@ int tutti_mpi_abi_get_fortran_booleans(int logical_size, void *logical_true, voi
                                        int *is_set) {
     if (logical_size < 1 || logical_size > 16 || (logical_size & (logical_size - 1)) != 0)
         return mpi_error(MPI_ERR_ARG, "logical_size = %d is not 1, 2, 4, 8 or 16", logical_size);
-    int error = mpi_check_pointer(logical_true, "logical_true");
-    if (!error)
-        error = mpi_check_pointer(logical_false, "logical_false");
+    int error =
+        mpi_check_pointer(logical_true, "logical_true") ?: mpi_check_pointer(logical_false, "logical_false");
     if (error)
         return error;
     memset(logical_false, 0, logical_size);

@@ -1,6 +1,6 @@
 /* The errors of files, and making them the same on all ranks. */
+#include "coll/agree.h"
 #include "mpi/file.h"
-#include "rma/agree.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -62,12 +62,6 @@ int mpi_file_prepare_view(struct mpi_file *file) {
     return MPI_SUCCESS;
 }
 
-static int check_committed(const struct mpi_datatype *type, const char *name) {
-    return type->committed
-               ? MPI_SUCCESS
-               : mpi_error(MPI_ERR_TYPE, "%s = %s is not committed", name, mpi_datatype_describe(type));
-}
-
 static int check_view(const struct mpi_file *file, long long disp, const struct mpi_view *view,
                       const char *datarep) {
     bool is_sequential = file->amode & MPI_MODE_SEQUENTIAL;
@@ -81,7 +75,7 @@ static int check_view(const struct mpi_file *file, long long disp, const struct 
                          datarep);
     if (view->etype->layout->size == 0)
         return mpi_error(MPI_ERR_TYPE, "etype = %s has no data", mpi_datatype_describe(view->etype));
-    return check_committed(view->etype, "etype") ?: check_committed(view->filetype, "filetype");
+    return mpi_check_committed(view->etype, "etype") ?: mpi_check_committed(view->filetype, "filetype");
 }
 
 static int byte_offset(const struct mpi_file *file, int64_t position, int64_t *offset) {
@@ -104,11 +98,8 @@ static int find_current_displacement(struct mpi_file *file, int64_t *displacemen
     return mpi_file_prepare_view(file) ?: byte_offset(file, position, displacement);
 }
 
-static uint64_t digest_of(const char *datarep, int64_t etype_extent) {
-    uint64_t digest = (uint64_t)etype_extent;
-    while (*datarep)
-        digest = hash_add(digest, (unsigned char)*datarep++);
-    return digest;
+static int64_t digest_of(const char *datarep, int64_t etype_extent) {
+    return (int64_t)hash_bytes((uint64_t)etype_extent, datarep, strlen(datarep));
 }
 
 int tutti_mpi_file_set_view(struct mpi_file *fh, int64_t disp, struct mpi_datatype *etype,
@@ -125,7 +116,7 @@ int tutti_mpi_file_set_view(struct mpi_file *fh, int64_t disp, struct mpi_dataty
     int64_t etype_extent = 0;
     if (!error && view.datarep->kind != DATAREP_REGISTERED)
         error = lay_out(fh, &view, disp, &made, &etype_extent);
-    error = mpi_file_meet(fh, error, error ? 0 : (int64_t)digest_of(view.datarep->name, etype_extent),
+    error = mpi_file_meet(fh, error, error ? 0 : digest_of(view.datarep->name, etype_extent),
                           "datarep, or the extent of etype,");
     if (!error) {
         struct mpi_view old = fh->view;

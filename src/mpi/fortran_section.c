@@ -81,12 +81,8 @@ static void add_loop(struct runs *runs, int64_t origin, struct loop loop) {
     for (int64_t i = 0, start = origin + loop.offset; i < loop.count; i++, start += loop.stride) {
         if (!body)
             add_run(runs, start, loop.size);
-        for (int64_t j = 0; body && j < body->count; j++) {
-            if (body->offsets)
-                add_run(runs, start + body->offsets[j], pattern_start(body, j + 1) - pattern_start(body, j));
-            else
-                add_loop(runs, start, body->loops[j]);
-        }
+        for (int64_t j = 0; body && j < body->count; j++)
+            add_loop(runs, start, pattern_entry(body, j));
     }
 }
 

@@ -185,9 +185,7 @@ int tutti_mpi_dist_graph_create(struct mpi_comm *comm_old, int64_t n, const int 
                                 struct mpi_info *info, int reorder, struct mpi_comm **comm_dist_graph) {
     (void)reorder;
     struct edge_runs runs = {n, sources, degrees, destinations, weights};
-    int error = mpi_check_intracomm(comm_old, "comm_old");
-    if (!error)
-        error = check_runs(&runs, comm_old->group->size);
+    int error = mpi_check_intracomm(comm_old, "comm_old") ?: check_runs(&runs, comm_old->group->size);
     if (error)
         return error;
 

@@ -45,9 +45,8 @@ static int find_bridge(struct group_join *join, mpi_handle peer_comm, int remote
 int tutti_mpi_intercomm_create(struct mpi_comm *local_comm, int local_leader, mpi_handle peer_comm,
                                int remote_leader, int tag, struct mpi_comm **newintercomm) {
     struct group *local = local_comm->group;
-    int error = mpi_check_intracomm(local_comm, "local_comm");
-    if (!error)
-        error = mpi_check_member(local_leader, local->size, "local_leader");
+    int error = mpi_check_intracomm(local_comm, "local_comm")
+                    ?: mpi_check_member(local_leader, local->size, "local_leader");
     if (error)
         return error;
     struct group_join join = {.members = local->members, .leader = local_leader};
@@ -69,9 +68,7 @@ int tutti_mpi_intercomm_create_from_groups(struct mpi_group *local_group, int lo
         return MPI_SUCCESS;
     if (roster_find(join.members, peer_self()) < 0)
         return mpi_error(MPI_ERR_GROUP, "this process is not in local_group");
-    int error = mpi_check_member(local_leader, join.members->size, "local_leader");
-    if (!error)
-        error = mpi_check_errhandler(errhandler, HANDLE_COMM) ?: mpi_check_stringtag(stringtag, &join.key);
+    int error = mpi_check_member(local_leader, join.members->size, "local_leader") ?: mpi_check_errhandler(errhandler, HANDLE_COMM) ?: mpi_check_stringtag(stringtag, &join.key);
     if (error)
         return error;
     join.leaders_key = join.key;

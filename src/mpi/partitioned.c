@@ -37,10 +37,6 @@ struct partitioned {
     bool is_ready[]; /* for each partition of a send */
 };
 
-static int64_t ceiling(int64_t dividend, int64_t divisor) {
-    return (dividend + divisor - 1) / divisor;
-}
-
 static int64_t sent_bytes(const struct partitioned *op) {
     return op->sender.partitions * op->sender.partition_bytes;
 }
@@ -80,8 +76,8 @@ static void parcel_ended(struct request *request) {
 }
 
 static void make_parcels(struct partitioned *op) {
-    op->partitions_per_parcel = ceiling(op->sender.partitions, MOST_PARCELS);
-    op->parcel_count = (int)ceiling(op->sender.partitions, op->partitions_per_parcel);
+    op->partitions_per_parcel = divide_up(op->sender.partitions, MOST_PARCELS);
+    op->parcel_count = (int)divide_up(op->sender.partitions, op->partitions_per_parcel);
     op->parcels = must_calloc(op->parcel_count, sizeof *op->parcels);
     for (int i = 0; i < op->parcel_count; i++) {
         op->parcels[i].owner = op;
@@ -316,7 +312,7 @@ static bool has_arrived(const struct partitioned *op, int64_t partition) {
     if (!op->parcels || sent_bytes(op) != span_bytes(&op->side.data))
         return false;
     int64_t first = partition * op->sender.partitions / op->partitions;
-    int64_t last = ceiling((partition + 1) * op->sender.partitions, op->partitions) - 1;
+    int64_t last = divide_up((partition + 1) * op->sender.partitions, op->partitions) - 1;
     for (int64_t i = first / op->partitions_per_parcel; i <= last / op->partitions_per_parcel; i++)
         if (!op->parcels[i].has_ended)
             return false;

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "boot/boot.h"
 #include "boot/spawn.h"
+#include "coll/agree.h"
 #include "coll/ports.h"
 #include "mpi/group.h"
 #include "mpi/rules.h"
@@ -31,11 +32,6 @@ int mpi_connection_begin(struct mpi_comm *comm, int root, struct group_join *joi
     return MPI_SUCCESS;
 }
 
-void mpi_connection_share(struct group *group, int root, void *bytes, size_t length) {
-    group_run_essential(&(struct coll_call){
-        .kind = COLL_BCAST, .group = group, .root = root, .receive.span = span_of_bytes(bytes, length)});
-}
-
 static int share_error(struct group *group, int root, int code) {
     struct {
         int code;
@@ -43,7 +39,7 @@ static int share_error(struct group *group, int root, int code) {
     } error = {code, ""};
     if (group->rank == root)
         snprintf(error.detail, sizeof error.detail, "%s", mpi_error_noted());
-    mpi_connection_share(group, root, &error, sizeof error);
+    agree_with_root(group, root, &error, sizeof error);
     return group->rank == root || !error.code ? code : mpi_error(error.code, "at the root, %s", error.detail);
 }
 

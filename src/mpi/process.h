@@ -24,6 +24,3 @@ int mpi_connection_begin(struct mpi_comm *comm, int root, struct group_join *joi
 /* `error` is how the root fared, and becomes everyone's. A process that is out of reach gives `unreached`. */
 int mpi_connection_end(struct mpi_comm *comm, struct group_join *join, int error, int unreached,
                        struct mpi_comm **intercomm);
-
-/* Everyone gets the root's bytes. */
-void mpi_connection_share(struct group *group, int root, void *bytes, size_t length);

@@ -2,6 +2,7 @@
  */
 #include "base/alloc.h"
 #include "boot/spawn.h"
+#include "coll/agree.h"
 #include "coll/ports.h"
 #include "mpi/info.h"
 #include "mpi/process.h"
@@ -156,9 +157,9 @@ static int start_children(struct programs programs, const char *port, struct gro
 /* The root's counts decide how many codes there are, on every rank. */
 static void fill_codes(struct group *group, int root, struct programs programs, int error, int *codes,
                        const struct mpi_abi *abi) {
-    mpi_connection_share(group, root, &programs.count, sizeof programs.count);
+    agree_with_root(group, root, &programs.count, sizeof programs.count);
     struct program *items = programs.items ?: must_calloc((size_t)programs.count + 1, sizeof *items);
-    mpi_connection_share(group, root, items, (size_t)programs.count * sizeof *items);
+    agree_with_root(group, root, items, programs.count * (int64_t)sizeof *items);
     for (int i = 0; codes && i < programs.count; i++)
         for (int process = 0; process < items[i].asked; process++)
             *codes++ =

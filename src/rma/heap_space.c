@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "boot/boot.h"
+#include "coll/agree.h"
 #include "memory/heap.h"
-#include "rma/agree.h"
 #include "rma/symmetric.h"
 
 #include <stdlib.h>

@@ -1,11 +1,12 @@
 /* Introduces the ranks' variables to each other, and finds what the inline translation does not. */
 #include "rma/symmetric.h"
 
+#include "base/alloc.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "coll/agree.h"
 #include "memory/image.h"
-#include "rma/agree.h"
 #include "rma/served.h"
 #include "rma/symmetric_heap.h"
 

@@ -11,7 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/table.h"
-#include "coll/groups.h"
+#include "coll/agree.h"
 
 #include <stdlib.h>
 
@@ -82,16 +82,9 @@ static bool wants_to_cache(const struct group *group) {
 
 /* Whether all members want to cache the set. If so, each has taken a place for it. */
 static bool vote(struct group *group) {
-    struct reducer all = {.kernel = reduce_kernels.of[REDUCE_UINT8][REDUCE_BITWISE_AND],
-                          .layout = &layout_byte,
-                          .commutes = true};
-    uint8_t ours = wants_to_cache(group), outcome = 0;
+    bool ours = wants_to_cache(group);
     sets.places_taken += ours;
-    group_run_essential(&(struct coll_call){.kind = COLL_ALLREDUCE,
-                                            .group = group,
-                                            .send.span = span_of_bytes(&ours, 1),
-                                            .receive.span = span_of_bytes(&outcome, 1),
-                                            .reducer = &all});
+    bool outcome = agree_on_least(group, ours);
     sets.places_taken -= ours - outcome;
     return outcome;
 }

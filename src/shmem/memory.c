@@ -4,7 +4,7 @@
 #include "shmem/memory.h"
 
 #include "base/lock.h"
-#include "rma/agree.h"
+#include "coll/agree.h"
 #include "rma/symmetric.h"
 #include "rma/symmetric_heap.h"
 #include "shmem/state.h"

@@ -1,11 +1,12 @@
 /* Making a window: one round in which ranks tell of their parts, and one to agree that they reach them. */
 #include "rma/window/window.h"
 
+#include "base/alloc.h"
 #include "base/machine.h"
 #include "base/settings.h"
+#include "coll/agree.h"
 #include "memory/heap.h"
 #include "message/peer.h"
-#include "rma/agree.h"
 #include "rma/window/desk.h"
 #include "rma/window/dynamic.h"
 #include "rma/window/orders.h"
