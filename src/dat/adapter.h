@@ -1,4 +1,4 @@
-/* Interface adapters (IA) and protection zones (PZ). */
+/* Interface adapters (IA). */
 #pragma once
 
 #include "dat/object.h"
@@ -10,19 +10,8 @@ DAT_RETURN dat_adapter_query(DAT_IA_HANDLE handle, DAT_EVD_HANDLE *error_dispatc
                              DAT_PROVIDER_ATTR_MASK provider_mask, DAT_PROVIDER_ATTR *provider_attributes);
 DAT_RETURN dat_adapter_close(DAT_IA_HANDLE handle, DAT_CLOSE_FLAGS flags);
 
-/* No memory is registered, so a zone is a bare object. */
-DAT_RETURN dat_zone_create(DAT_IA_HANDLE handle, DAT_PZ_HANDLE *created);
-DAT_RETURN dat_zone_query(DAT_PZ_HANDLE handle, DAT_PZ_PARAM_MASK mask, DAT_PZ_PARAM *parameters);
-DAT_RETURN dat_zone_free(DAT_PZ_HANDLE handle);
-
 static inline DAT_RETURN dat_adapter_check(const char *call, DAT_IA_HANDLE handle) {
     if (!dat_object_of(handle, KIND_ADAPTER))
         return dat_bad_handle(call, DAT_INVALID_HANDLE_IA, handle, "an open IA");
-    return DAT_SUCCESS;
-}
-
-static inline DAT_RETURN dat_zone_check(const char *call, DAT_PZ_HANDLE handle) {
-    if (!dat_object_of(handle, KIND_ZONE))
-        return dat_bad_handle(call, DAT_INVALID_HANDLE_PZ, handle, "a PZ");
     return DAT_SUCCESS;
 }

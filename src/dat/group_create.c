@@ -2,10 +2,10 @@
  * barrier gives the event, by when every member has reached every other. */
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "dat/adapter.h"
 #include "dat/dispatcher.h"
 #include "dat/group.h"
 #include "dat/member.h"
+#include "dat/zone.h"
 
 #include <stdlib.h>
 

@@ -8,6 +8,7 @@
 #include "dat/dispatcher.h"
 #include "dat/group.h"
 #include "dat/member.h"
+#include "dat/zone.h"
 
 #include <string.h>
 

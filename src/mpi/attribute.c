@@ -7,8 +7,7 @@
 #include "base/alloc.h"
 #include "base/list.h"
 #include "base/log.h"
-#include "boot/boot.h"
-#include "boot/spawn.h"
+#include "mpi/attribute_predefined.h"
 #include "mpi/comm.h"
 #include "mpi/datatype.h"
 #include "mpi/head.h"
@@ -57,12 +56,6 @@ static void key_release(struct key *key) {
     free(key);
 }
 
-static bool is_predefined_key(enum handle_kind owner_kind, int keyval) {
-    if (owner_kind == HANDLE_WIN)
-        return keyval >= MPI_WIN_BASE && keyval <= MPI_WIN_MODEL;
-    return owner_kind == HANDLE_COMM && keyval >= MPI_TAG_UB && keyval < MPI_TAG_UB + MPI_COMM_KEYS;
-}
-
 static int key_find(enum handle_kind owner_kind, int keyval, const struct mpi_abi *abi, struct key **key) {
     *key = handle_find(HANDLE_KEYVAL, keyval);
     if (*key && (*key)->owner_kind == owner_kind)
@@ -73,7 +66,7 @@ static int key_find(enum handle_kind owner_kind, int keyval, const struct mpi_ab
     int spelled = abi->export(FAMILY_KEYVAL, keyval);
     if (*key)
         return mpi_error(MPI_ERR_KEYVAL, "%s = %#x is a key for another kind of object", name, spelled);
-    if (is_predefined_key(owner_kind, keyval))
+    if (mpi_key_is_predefined(owner_kind, keyval))
         return mpi_error(MPI_ERR_KEYVAL, "%s = %#x is predefined, and can only be read", name, spelled);
     return mpi_failure(tutti_mpi_bad_spelling(HANDLE_KEYVAL, keyval, (uint32_t)spelled, name));
 }
@@ -259,44 +252,13 @@ static int delete_attribute(struct owner owner, int keyval, const struct mpi_abi
                ?: delete_with_callback(owner.handle, *owner.attributes, find(*owner.attributes, key));
 }
 
-static int predefined_value(int keyval, const struct mpi_abi *abi) {
-    switch (keyval) {
-    case MPI_TAG_UB:
-        return MPI_LARGEST_TAG;
-    case MPI_IO:
-        return abi->export(FAMILY_RANK, MPI_ANY_SOURCE);
-    case MPI_HOST:
-        return abi->export(FAMILY_RANK, MPI_PROC_NULL);
-    case MPI_WTIME_IS_GLOBAL:
-        return boot.hosts <= 1; /* each host has its own clock */
-    case MPI_APPNUM:
-        return boot.program;
-    case MPI_LASTUSEDCODE:
-        return abi->export(FAMILY_ERROR, mpi_error_last_class());
-    default:
-        return spawn_universe(); /* MPI_UNIVERSE_SIZE */
-    }
-}
-
-/* Fortran gets a predefined attribute's number itself, and C its address. */
-static void *number_for(const struct mpi_abi *abi, void *address, intptr_t number) {
-    return abi->is_fortran ? (void *)number : address;
-}
-
-static void *keep_value(const struct mpi_abi *abi, int place, int value) {
-    int *kept = &abi->attribute_values[place];
-    if (*kept != value) /* another thread may be reading it */
-        *kept = value;
-    return number_for(abi, kept, value);
-}
-
 /* The standard promises the predefined attributes on MPI_COMM_WORLD only, but libraries ask the
  * communicator that they were given. */
 int tutti_mpi_comm_get_attr(struct mpi_comm *comm, int comm_keyval, void **attribute_val, int *flag,
                             const struct mpi_abi *abi) {
-    if (!is_predefined_key(HANDLE_COMM, comm_keyval))
+    if (!mpi_key_is_predefined(HANDLE_COMM, comm_keyval))
         return get_attribute(comm_owner(comm), comm_keyval, attribute_val, flag, abi);
-    *attribute_val = keep_value(abi, comm_keyval - MPI_TAG_UB, predefined_value(comm_keyval, abi));
+    *attribute_val = mpi_comm_predefined_attribute(comm_keyval, abi);
     *flag = true;
     return MPI_SUCCESS;
 }
@@ -342,28 +304,11 @@ int tutti_mpi_type_free_keyval(int *type_keyval, const struct mpi_abi *abi) {
     return key_free(HANDLE_DATATYPE, type_keyval, abi);
 }
 
-static void *window_value(struct mpi_win_head *win, int keyval, const struct mpi_abi *abi) {
-    switch (keyval) {
-    case MPI_WIN_BASE:
-        return win->base;
-    case MPI_WIN_SIZE:
-        return number_for(abi, &win->size, win->size);
-    case MPI_WIN_DISP_UNIT:
-        return number_for(abi, &win->disp_unit, win->disp_unit);
-    case MPI_WIN_CREATE_FLAVOR:
-        return keep_value(abi, MPI_FLAVOR_VALUES + win->flavor - MPI_WIN_FLAVOR_CREATE,
-                          abi->export(FAMILY_FLAVOR, win->flavor));
-    default:
-        return keep_value(abi, MPI_MODEL_VALUES + win->model - MPI_WIN_UNIFIED,
-                          abi->export(FAMILY_MODEL, win->model));
-    }
-}
-
 int tutti_mpi_win_get_attr(struct mpi_win *win, int win_keyval, void **attribute_val, int *flag,
                            const struct mpi_abi *abi) {
-    if (!is_predefined_key(HANDLE_WIN, win_keyval))
+    if (!mpi_key_is_predefined(HANDLE_WIN, win_keyval))
         return get_attribute(win_owner(win), win_keyval, attribute_val, flag, abi);
-    *attribute_val = window_value((struct mpi_win_head *)win, win_keyval, abi);
+    *attribute_val = mpi_win_predefined_attribute((struct mpi_win_head *)win, win_keyval, abi);
     *flag = true;
     return MPI_SUCCESS;
 }

@@ -55,19 +55,6 @@ const char *mpi_error_noted(void) {
     return errors.detail;
 }
 
-int mpi_string_print(struct mpi_string string, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(string.text, string.capacity, format, arguments);
-    va_end(arguments);
-    return (int)min64(length, string.capacity - 1);
-}
-
-void mpi_string_return(const char *text, char *buffer, int *length) {
-    if (length)
-        *length = snprintf(buffer, buffer && *length > 0 ? *length : 0, "%s", text) + 1;
-}
-
 int tutti_mpi_bad_spelling(enum handle_kind kind, mpi_handle handle, uint64_t spelling, const char *name) {
     int code = kinds[kind].code;
     if (!mpi_is_running() && !handle_kind_is_timeless(kind))
