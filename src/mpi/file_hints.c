@@ -4,26 +4,15 @@
 #include "mpi/rules.h"
 #include "mpi/session.h"
 
-#include <stdlib.h>
-
-/* The value, or -1 if it is missing or no number. */
-static int64_t find_number(const struct mpi_info *info, const char *key, int base) {
-    const char *text = mpi_info_find(info, key);
-    char *end;
-    if (!text)
-        return -1;
-    int64_t value = strtoll(text, &end, base);
-    return end > text && end[strspn(end, " ")] == '\0' && value >= 0 ? value : -1;
-}
-
 int mpi_file_permissions_hint(const struct mpi_info *info) {
-    int64_t permissions = find_number(info, "file_perm", 8);
+    int64_t permissions = mpi_info_number(info, "file_perm", 8);
     return permissions <= 07777 ? (int)permissions : -1;
 }
 
 void mpi_file_take_hints(struct mpi_file *file, const struct mpi_info *info) {
     struct io_hints *hints = &file->io.hints;
-    int64_t bytes = find_number(info, "cb_buffer_size", 10), nodes = find_number(info, "cb_nodes", 10);
+    int64_t bytes = mpi_info_number(info, "cb_buffer_size", 10),
+            nodes = mpi_info_number(info, "cb_nodes", 10);
     if (bytes > 0)
         hints->buffer_bytes = min64(max64(bytes, IO_LEAST_BUFFER_BYTES), IO_MOST_BUFFER_BYTES);
     if (nodes > 0)

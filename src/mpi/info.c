@@ -5,10 +5,12 @@
 #include "base/hash.h"
 #include "mpi/rules.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 struct mpi_info_entry {
     struct table_entry by_key;
@@ -77,16 +79,32 @@ const char *mpi_info_find(const struct mpi_info *info, const char *key) {
     return entry ? entry->value : NULL;
 }
 
-static const char *skip_spaces(const char *text) {
-    return text + strspn(text, " ");
+static const char *skip_blanks(const char *text) {
+    return text + strspn(text, MPI_INFO_BLANKS);
 }
 
 bool mpi_info_says(const struct mpi_info *info, const char *key, const char *word) {
     const char *value = mpi_info_find(info, key);
     if (!value)
         return false;
-    value = skip_spaces(value);
-    return strncmp(value, word, strlen(word)) == 0 && *skip_spaces(value + strlen(word)) == '\0';
+    value = skip_blanks(value);
+    return strncasecmp(value, word, strlen(word)) == 0 && !*skip_blanks(value + strlen(word));
+}
+
+int64_t mpi_info_number(const struct mpi_info *info, const char *key, int base) {
+    const char *text = mpi_info_find(info, key) ?: "";
+    char *end;
+    int64_t number = strtoll(text, &end, base);
+    return end > text && !*skip_blanks(end) && number >= 0 ? number : -1;
+}
+
+double mpi_info_real(const struct mpi_info *info, const char *key) {
+    const char *text = mpi_info_find(info, key) ?: "";
+    char *end;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", 0); /* the program's may want a decimal comma */
+    double number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end > text && !*skip_blanks(end) && number >= 0 ? number : -1;
 }
 
 int tutti_mpi_info_create(struct mpi_info **info) {

@@ -25,9 +25,9 @@ static struct table_key key_of(const void *address) {
 
 int mpi_read_alignment(const struct mpi_info *info, int64_t *alignment) {
     const char *text = mpi_info_find(info, MPI_ALIGNMENT_KEY);
-    char *end = "";
-    int64_t asked = text ? strtoll(text, &end, 10) : 0;
-    if (end[strspn(end, " ")] != '\0' || asked < 0 || (asked & (asked - 1)) != 0)
+    bool is_given = text && !mpi_info_says(info, MPI_ALIGNMENT_KEY, "");
+    int64_t asked = is_given ? mpi_info_number(info, MPI_ALIGNMENT_KEY, 10) : 0;
+    if (asked < 0 || (asked & (asked - 1)) != 0)
         return mpi_error(MPI_ERR_INFO_VALUE, MPI_ALIGNMENT_KEY " = \"%s\" is not a power of two", text);
     *alignment = max64(asked, CACHE_LINE);
     return MPI_SUCCESS;

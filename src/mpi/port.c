@@ -7,7 +7,6 @@
 #include "mpi/process.h"
 #include "mpi/rules.h"
 
-#include <stdlib.h>
 #include <sys/socket.h>
 
 int tutti_mpi_open_port(struct mpi_info *info, struct mpi_string port_name) {
@@ -32,9 +31,8 @@ static int read_timeout(mpi_handle handle, double *seconds) {
     const char *text = mpi_info_find(info, "timeout");
     if (!text)
         return error;
-    char *end;
-    *seconds = strtod(text, &end);
-    if (end == text || end[strspn(end, " \t\r\n")] || !(*seconds >= 0))
+    *seconds = mpi_info_real(info, "timeout");
+    if (*seconds < 0)
         return mpi_error(MPI_ERR_INFO_VALUE, "timeout = \"%s\" is not a number of seconds", text);
     return MPI_SUCCESS;
 }

@@ -13,8 +13,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define BLANKS " \t\r\n"
-
 /* One command. Only the root has more of it than the counts. */
 struct program {
     const char *command;
@@ -33,7 +31,7 @@ static bool take_number(const char **text, int64_t *number) {
     char *end;
     *number = strtoll(*text, &end, 10);
     bool is_number = end > *text && *number >= INT_MIN && *number <= INT_MAX;
-    *text = end + strspn(end, BLANKS);
+    *text = end + strspn(end, MPI_INFO_BLANKS);
     return is_number;
 }
 
@@ -85,9 +83,9 @@ static int grant(struct programs programs) {
 /* Adds a part of a value without the blanks around it, unless nothing else is there. */
 static void add_trimmed(FILE *order, enum job_order_item item, const char *prefix, const char *text,
                         int length) {
-    while (length > 0 && strchr(BLANKS, text[length - 1]))
+    while (length > 0 && strchr(MPI_INFO_BLANKS, text[length - 1]))
         length--;
-    int skipped = (int)strspn(text, BLANKS);
+    int skipped = (int)strspn(text, MPI_INFO_BLANKS);
     if (length > 0)
         spawn_order_add(order, item, "%s%.*s", prefix, length - skipped, text + skipped);
 }
@@ -104,7 +102,7 @@ static int add_info(FILE *order, const struct mpi_info *info) {
         const char *value = mpi_info_find(info, keys[i].key) ?: "";
         add_trimmed(order, keys[i].item, keys[i].prefix, value, (int)strlen(value));
     }
-    for (const char *line = mpi_info_find(info, "env") ?: ""; *(line += strspn(line, BLANKS));) {
+    for (const char *line = mpi_info_find(info, "env") ?: ""; *(line += strspn(line, MPI_INFO_BLANKS));) {
         int length = (int)strcspn(line, "\r\n");
         if (*line == '=' || !memchr(line, '=', (size_t)length))
             return mpi_error(MPI_ERR_INFO_VALUE, "env has the line \"%.*s\", which is not NAME=value", length,

@@ -5,7 +5,6 @@
 #include "mpi/window.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #define GRANULARITY_KEY "mpi_accumulate_granularity"
 #define ORDERING_KEY "accumulate_ordering"
@@ -27,7 +26,7 @@ static void read_ordering(const struct mpi_info *info, struct mpi_window_hints *
     const char *text = mpi_info_find(info, ORDERING_KEY);
     unsigned kept = 0;
     for (size_t i = 0; text && i < count_of(orderings); i++)
-        kept |= strstr(text, orderings[i]) ? 1U << i : 0;
+        kept |= strcasestr(text, orderings[i]) ? 1U << i : 0;
     if (kept || mpi_info_says(info, ORDERING_KEY, "none"))
         hints->unordered = ~kept;
 }
@@ -50,10 +49,9 @@ static void read_changeable(const struct mpi_info *info, struct mpi_window_hints
 }
 
 int mpi_window_read_hints(const struct mpi_info *info, struct mpi_window_hints *hints) {
-    const char *granularity = mpi_info_find(info, GRANULARITY_KEY);
     *hints = (struct mpi_window_hints){
         .apart = mpi_info_says(info, APART_KEY, "true"),
-        .granularity = granularity ? max64(0, strtoll(granularity, NULL, 10)) : 0,
+        .granularity = max64(0, mpi_info_number(info, GRANULARITY_KEY, 10)),
     };
     read_changeable(info, hints);
     return mpi_read_alignment(info, &hints->alignment);

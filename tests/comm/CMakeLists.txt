@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
-foreach(name bad_input communicators constructors dims endings graphs grids groups hardware info intercomms
-             memory startup threads two_jobs)
+foreach(name bad_input communicators constructors dims endings graphs grids groups hardware info info_values
+             intercomms memory startup threads two_jobs)
     tutti_mpi_program(comm_${name} ${name}.c)
     target_link_libraries(comm_${name} PRIVATE Threads::Threads)
 endforeach()
@@ -30,6 +30,7 @@ endfunction()
 
 comm_test(startup.alone comm_startup 1 3)
 comm_test(constructors.alone comm_constructors)
+comm_test(info_values ${CMAKE_CURRENT_SOURCE_DIR}/with_decimal_comma.sh $<TARGET_FILE:comm_info_values>)
 
 set(expect_failure ${CMAKE_CURRENT_SOURCE_DIR}/expect_failure.sh)
 set(endings $<TARGET_FILE:comm_endings>)
