@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-int MPI_Get_library_version(char *version, int *length); /* the same in every ABI */
+int MPI_Get_library_version(char *version, int *resultlen); /* the same in every ABI */
 
 /* Under another's ABI, Tutti begins its version text as that vendor does. */
 static inline void library_print(void) {

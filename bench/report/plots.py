@@ -38,6 +38,7 @@ def draw_headline(axes: Any, rows: Sequence[Row]) -> None:
 
 
 def draw_ratios(axes: Any, groups: dict[str, list[Row]]) -> None:
+    axes.use_sticky_edges = False  # or the axis may begin where the bars do, and hide the losses
     axes.figure.set_size_inches(8, 1.2 + 0.21 * len(groups))
     for height, members in enumerate(groups.values()):
         colours = [LOSS if row.is_slower() else GREY for row in members]

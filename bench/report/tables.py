@@ -181,7 +181,7 @@ def part_paragraphs(rows: Sequence[Row], is_compact: bool) -> Iterator[str]:
 
 def abi_paragraphs(rows: Sequence[Row]) -> Iterator[str]:
     abis = {"Standard": TUTTI, "MPICH's": TUTTI_MPICH, "Open MPI's": TUTTI_OPENMPI}
-    rows = [row for row in rows if row.case.face == "mpi" and TUTTI_MPICH.name in row.measured]
+    rows = [row for row in rows if TUTTI_MPICH.runs(row.case) and TUTTI_MPICH.name in row.measured]
     if rows:
         yield "## The three ABIs"
         yield "Tutti under one program, built against its own header, MPICH's and Open MPI's."
