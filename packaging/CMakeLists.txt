@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The profile's modules have no run path, and would seem to need the system's MPI.
-set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(lib ${CPACK_INSTALL_PREFIX}/lib)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${lib} ${lib}/tutti/mpich ${lib}/tutti/openmpi)
 # What the wrappers run, and what is loaded on demand.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, g++, gfortran, libdw1, libucx0, libpmix2")
