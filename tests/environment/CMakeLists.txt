@@ -14,7 +14,18 @@ set(classes Containers Settings)
 
 # A sanitized library runs neither under Valgrind nor in a small address space.
 if(NOT TUTTI_SANITIZE)
-    list(APPEND classes ResourceLimits Valgrind)
+    list(APPEND classes Valgrind)
+
+    add_library(environment_scarcity MODULE scarcity.c)
+    set_target_properties(environment_scarcity PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fixtures)
+    foreach(class Limits Allocations Kernel)
+        add_test(NAME environment.shortages.${class}
+                 COMMAND Python3::Interpreter -B ../hosts/run_cases.py test_shortages.${class}
+                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+        set(folders ${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/launcher)
+        set_tests_properties(environment.shortages.${class} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
+                             "BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${folders}")
+    endforeach()
 
     include(CheckCSourceCompiles)
     set(CMAKE_REQUIRED_FLAGS -fsanitize=address)

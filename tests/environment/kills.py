@@ -7,6 +7,7 @@ A seed gives the job, the kind of victim and the delay. What the job has done by
 import collections
 import contextlib
 import ctypes
+import itertools
 import os
 import random
 import select
@@ -23,6 +24,7 @@ TOUR = BUILD / "tests/bin/environment_tour"
 STOPS = ["messages", "collectives", "windows", "file", "symmetric", "spawn"]
 MARKS = [b"", b"started\n", b"finalizing\n"]
 PHASES = ["start-up", "traffic", "finalize"]
+TOO_LATE = "too late, and not counted"
 PATIENCE = 30
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -126,7 +128,8 @@ def try_seed(seed, stops, lengths, folder):
     assert status == 0 or any(has_hit), f"the job failed by itself, having said {said!r}"
     assert b" got SIG" not in said and b"deadlock" not in said, f"a false cause is given: {said!r}"
     assert os.listdir(folder) == ["data"], f"files are left: {os.listdir(folder)}"
-    return f"{PHASES[phase]}, {kind}" if status else "too late"
+    lengths[phase] *= 1.02 if status else 0.85  # so that most kills hit, and some come at the very end
+    return f"{PHASES[phase]}, {kind}" if status else TOO_LATE
 
 
 def main():
@@ -137,7 +140,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "data").touch()
         lengths = time_phases(stops, folder)
-        for seed in range(int(sys.argv[2]), int(sys.argv[2]) + int(sys.argv[3])):
+        for seed in itertools.count(int(sys.argv[2])):
+            if sum(tally.values()) - tally[TOO_LATE] == int(sys.argv[3]):
+                break
             try:
                 tally[try_seed(seed, stops, lengths, folder)] += 1
             except (AssertionError, subprocess.TimeoutExpired) as fault:
@@ -150,7 +155,6 @@ def main():
     for outcome, count in sorted(tally.items()):
         print(f"{count:5} {outcome}")
     assert set(Path("/dev/shm").glob("*tutti*")) == shared_files
-    assert set(tally) != {"too late"}, "no job was hit"
     return 1 if tally["FAULTS"] else 0
 
 

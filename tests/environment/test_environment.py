@@ -88,29 +88,6 @@ class Containers(Case):
             self.assertEqual(result.returncode, -signal.SIGSYS, "the filter missed " + offence)
 
 
-class ResourceLimits(Case):
-    def check_runs_or_explains(self, option, mebibytes, explanation):
-        """Raises the limit until it has been enough three times; at first, only just enough."""
-        successes = 0
-        for limit in mebibytes:
-            result = run("prlimit", f"{option}={limit << 20}", *job(4))
-            if result.returncode != 0:
-                self.assert_refusal(result)
-                self.assertRegex(result.stderr, explanation)
-                continue
-            self.assert_quiet_success(result, 4)
-            successes += 1
-            if successes == 3:
-                return
-        self.fail("no limit was enough")
-
-    def test_address_space(self):
-        self.check_runs_or_explains("--as", range(32, 256, 3), "ulimit -v|memory|allocate|failed to map")
-
-    def test_file_size(self):
-        self.check_runs_or_explains("--fsize", [0, 1, 4, 16, 18, 20, 32, 64, 256], "ulimit -f")
-
-
 class Valgrind(Case):
     @unittest.skipUnless(shutil.which("valgrind"), "Valgrind is not installed")
     def test_no_report(self):

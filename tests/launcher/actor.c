@@ -50,6 +50,10 @@ static void act(const char *deed, const char *text) {
         pause();
     } else if (strcmp(deed, "system") == 0) {
         CHECK_EQUAL(system(text), 0);
+    } else if (strcmp(deed, "allocate") == 0) {
+        void *block;
+        MPI_Alloc_mem(value, MPI_INFO_NULL, &block);
+        MPI_Free_mem(block);
     } else if (strcmp(deed, "fork") == 0) {
         fork_and_exit();
     } else {

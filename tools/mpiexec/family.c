@@ -1,6 +1,7 @@
 /* The two processes of mpiexec, their signals, and the killing of all that descends from them. */
 #include "mpiexec/family.h"
 
+#include "base/machine.h"
 #include "common/text.h"
 
 #include <dirent.h>
@@ -130,7 +131,7 @@ int family_start(void) {
     bool adopts = !has_child(0) && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
     pid_t parent = getpid(), child = fork();
     if (child < 0)
-        refuse(EXIT_FAILURE, "cannot start a process: %m");
+        refuse(EXIT_FAILURE, "cannot start a process: %m (see ulimit -u)");
     if (child > 0)
         guard(child, &watched, adopts);
     return take_charge(&watched, parent);
@@ -156,6 +157,12 @@ int family_status_of(int pidfd, int otherwise) {
     } info = {.mask = WANT_EXIT};
     bool is_known = ioctl(pidfd, _IOWR(0xFF, 11, info), &info) == 0 && info.mask & WANT_EXIT;
     return is_known ? info.wait_status : otherwise;
+}
+
+const char *family_guess_killer(int number) {
+    return number == SIGKILL && machine_has_killed_for_memory()
+               ? ", probably for lack of memory: its cgroup has reached its limit"
+               : "";
 }
 
 void family_stop_guarding(void) {

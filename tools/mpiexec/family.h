@@ -32,3 +32,6 @@ bool family_has_failed_child(pid_t parent);
 
 /* With nothing left to clear up, signals may end us as they do any program. */
 void family_stop_guarding(void);
+
+/* What to add to the news that a signal has killed a rank; mostly nothing. */
+const char *family_guess_killer(int number);

@@ -89,8 +89,9 @@ static void blame_end(int rank, int wait_status) {
     } else if (WIFSIGNALED(wait_status)) {
         int number = WTERMSIG(wait_status);
         blame(rank, EXIT_SIGNAL + number,
-              text_format("was killed by signal %d (SIG%s: %s)%s", number, sigabbrev_np(number) ?: "RT",
-                          strsignal(number), WCOREDUMP(wait_status) ? " and dumped core" : ""));
+              text_format("was killed by signal %d (SIG%s: %s)%s%s", number, sigabbrev_np(number) ?: "RT",
+                          strsignal(number), WCOREDUMP(wait_status) ? " and dumped core" : "",
+                          family_guess_killer(number)));
     } else {
         int status = WEXITSTATUS(wait_status);
         const char *omission =
