@@ -52,6 +52,7 @@ struct job_notice {
         JOB_ABORT,    /* value: the job's exit status. The rank has said why, and exits. */
         JOB_SPAWN,    /* it comes with an order */
         JOB_TIED,     /* value: 1 when it comes to depend on processes of other jobs, -1 when that is over */
+        JOB_DEADLOCKED, /* the rank has said why, and aborts next */
     } kind;
     int32_t value;
 };

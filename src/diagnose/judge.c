@@ -84,6 +84,7 @@ void judge_if_ours_to(int64_t now) {
     int64_t patience = MILLISECONDS(1000) * min64(settings.deadlock_patience, INT32_MAX);
     if (is_certain(snapshot)) {
         survey_report_deadlock();
+        boot_notify(JOB_DEADLOCKED, 0);
         boot_abort(EXIT_FAILURE);
     }
     patience = max64(patience, CERTAIN_STILLNESS);

@@ -65,6 +65,17 @@ static void half_a_collective(void) {
         MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_INT, MPI_SUM, half);
 }
 
+static void fence(void) {
+    MPI_Win window;
+    MPI_Request request;
+    void *base;
+    MPI_Win_allocate(1, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void *)&base, &window);
+    if (rank == 0)
+        MPI_Win_fence(0, window);
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 /* Rank 1's message passes over the receives, which moves them to the engine's index. */
 static void queues(void) {
     enum { COUNT = 6 };
@@ -234,6 +245,7 @@ int main(int count, char **words) {
         SCENE(wrong_tag, SINGLE),
         SCENE(wrong_communicator, SINGLE),
         SCENE(half_a_collective, SINGLE),
+        SCENE(fence, SINGLE),
         SCENE(queues, SINGLE),
         SCENE(all_threads_wait, MULTIPLE),
         SCENE(thread_cannot_call, FUNNELED),

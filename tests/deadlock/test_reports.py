@@ -84,7 +84,7 @@ class JobTest(Reading, LauncherTest):
 
 class Certain(JobTest):
     def deadlock(self, ranks, scene, actor=ACTOR):
-        result = self.mpiexec("-n", ranks, actor, scene, status=1)
+        result = self.assert_fails(["-n", ranks, actor, scene], 1, "the job was deadlocked")
         self.assertEqual(result.stderr.count("tutti: deadlock: "), 1, result.stderr)
         self.output = result.stdout
         return result.stderr
@@ -147,6 +147,13 @@ class Certain(JobTest):
             "ranks 1,3,...,7: waiting on MPI_COMM_WORLD, which ranks 0,2,...,6 are not in",
             "rank 4: waiting for a message from rank 0, tag 7, on MPI_COMM_WORLD",
             "cycle: rank 0 waits for 4, which waits for 0",
+        )
+
+    def test_a_fence_and_a_nonblocking_collective(self):
+        self.assert_says(
+            self.deadlock(2, "fence"),
+            "rank 0: waiting for the other ranks, in a window's fence",
+            "rank 1: waiting for a nonblocking collective",
         )
 
     def test_ranks_that_have_ended(self):

@@ -130,6 +130,10 @@ void job_on_abort(int rank, int code) {
         blame(rank, status, text_format("aborted the job with status %d", status));
 }
 
+void job_on_deadlock(void) {
+    end(EXIT_FAILURE, text_format("the job was deadlocked"), LAST_WORDS);
+}
+
 static void check_attendance(void) {
     if (absent >= 0 && job.ranks[absent].attended < most_attended)
         blame(absent, EXIT_FAILURE,

@@ -38,6 +38,7 @@ int job_run(int size, int signals);
 void job_on_start(int index);
 void job_on_tie(int change);
 void job_on_abort(int rank, int code);
+void job_on_deadlock(void);
 void job_on_loss(int rank, int member_fd); /* it hung up inside MPI; the pidfd may be -1 */
 
 /* A spawned job has ended, badly or by an abort. Unless `is_needed`, the rest goes on. */

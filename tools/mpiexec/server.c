@@ -193,6 +193,8 @@ void server_hear_out(int index) {
             on_hang_up(index);
         else if (notice.kind == JOB_ABORT)
             job_on_abort(index, notice.value);
+        else if (notice.kind == JOB_DEADLOCKED)
+            job_on_deadlock();
         else if (notice.kind == JOB_STARTED)
             job_on_start(index);
         else if (notice.kind == JOB_FINISHED)
