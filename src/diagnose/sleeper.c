@@ -15,6 +15,7 @@
 #include "message/census.h"
 #include "transport/shm/arena.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -152,6 +153,8 @@ static void look(struct watch *watch, const struct waiter *waiter, int64_t now) 
     if (now - watch->looked_at < LOOK_GAP)
         return;
     watch->looked_at = now;
+    int cancel_state; /* files are read and written below, and a cancelled thread would keep the lock */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (!watch->waiter) {
         watch->waiter = waiter;
         list_append(&watches, &watch->link);
@@ -165,6 +168,7 @@ static void look(struct watch *watch, const struct waiter *waiter, int64_t now) 
         answer_roll_call(watch, now);
         judge_if_ours_to(now);
     }
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 static void end(struct watch *watch) {
