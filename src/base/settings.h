@@ -96,6 +96,11 @@ int settings_report_unknown(void);
 /* A digest of the JOB settings. */
 uint64_t settings_job_digest(void);
 
+/* The ranks of one job make a profile together, while jobs that connect need not agree on that. */
+static inline uint64_t settings_rank_digest(void) {
+    return settings_job_digest() + settings_want_profile();
+}
+
 struct setting {
     const char *name, *default_value, *meaning;
     enum { SETTING_SWITCH, SETTING_NUMBER, SETTING_BYTES, SETTING_TEXT } kind;

@@ -89,7 +89,7 @@ static struct host_charter publish_charter(void) {
     struct host_charter charter;
     if (getrandom(&charter, sizeof charter, 0) != sizeof charter)
         log_fatal("cannot make a key: %m");
-    charter.settings_digest = settings_job_digest();
+    charter.settings_digest = settings_rank_digest();
     host_invite(charter.id);
     wire->put(CHARTER_KEY, (struct boot_address){&charter, sizeof charter});
     return charter;
@@ -157,10 +157,10 @@ static void join(const struct wire *offered, struct boot_address (*open_network)
     if (boot.rank == first && first != 0)
         charter = charter_of(0);
     host_meet(meeting, &charter);
-    if (charter.settings_digest != settings_job_digest())
-        boot_fail(
-            "this rank's job-wide settings, such as TUTTI_ALGORITHMS and TUTTI_COLL_*, differ from rank "
-            "0's. They must be the same on all ranks: have the launcher pass them to every host");
+    if (charter.settings_digest != settings_rank_digest())
+        boot_fail("this rank's job-wide settings, such as TUTTI_ALGORITHMS, TUTTI_COLL_* and TUTTI_PROFILE, "
+                  "differ from rank 0's. They must be the same on all ranks: have the launcher pass them to "
+                  "every host");
     boot.id = charter.id;
     boot.key = charter.key;
     host_watch();

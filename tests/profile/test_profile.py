@@ -355,6 +355,11 @@ class Hosts(ProfileTest, ClusterTest):
         result = self.on_hosts(*self.direct, KNOWN, "sessions", variables={"TUTTI_PROFILE": "on"})
         self.assertEqual(Report(result.stderr).matrix(), 4 * [[9, 0, 0, 0]])
 
+    def test_setting_that_a_host_lacks(self):
+        script = '[ "$(hostname)" = host1 ] && export TUTTI_PROFILE=on; exec "$0" ring'
+        result = self.on_hosts(*self.direct, "sh", "-c", script, KNOWN, status=None)
+        self.assertIn("TUTTI_PROFILE", result.stderr)
+
     def test_openshmem_that_ends_with_the_program(self):
         words = ("--profile", "--host", "host1,host2,host2", "-n", 3, f"{KNOWN}_shmem", "implicitly")
         self.assertEqual(Report(self.on_hosts(MPIEXEC, *words).stderr).matrix(), SHMEM_MATRIX)

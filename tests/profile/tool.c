@@ -3,10 +3,13 @@
 #include <mpi.h>
 #include <stdio.h>
 
-int MPI_Sendrecv(const void *out, int count, MPI_Datatype type, int dest, int tag, void *in, int room,
-                 MPI_Datatype in_type, int source, int in_tag, MPI_Comm comm, MPI_Status *status) {
+#define ARGUMENTS                                                                                            \
+    sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, status
+
+int MPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+                 void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm,
+                 MPI_Status *status) {
     __typeof__(MPI_Sendrecv) *next = dlsym(RTLD_NEXT, "MPI_Sendrecv");
     puts("seen");
-    return PMPI_Sendrecv(out, count, type, dest, tag, in, room, in_type, source, in_tag, comm, status)
-               ?: next(out, count, type, dest, tag, in, room, in_type, source, in_tag, comm, status);
+    return PMPI_Sendrecv(ARGUMENTS) ?: next(ARGUMENTS);
 }
