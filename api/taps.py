@@ -110,9 +110,9 @@ def taps(calls: list[Call]) -> Iterator[str]:
     yield from (f'#include "{name}"' for name in ("diagnose/tap.h", "mpi/abi/translate.h", "mpi/tap.h"))
     tapped = list(filter(is_tapped, calls))
     for call in tapped:
-        head = f"static {in_abi_types(prototype(call, 'tapped_'))}"
-        yield f"\n{head};\nstatic __typeof__(tapped_{call.symbol}) *original_{call.symbol};"
+        head = f"TAP {in_abi_types(prototype(call))}"
+        yield f"\n{head};\nstatic __typeof__({call.symbol}) *original_{call.symbol};"
         yield from function(head, tap_body(call))
     yield "\nconst struct tap tutti_taps[] = {"
-    yield from (f'    {{"P{c.symbol}", tapped_{c.symbol}, (void **)&original_{c.symbol}}},' for c in tapped)
+    yield from (f'    {{"P{c.symbol}", {c.symbol}, (void **)&original_{c.symbol}}},' for c in tapped)
     yield "    {0},\n};"

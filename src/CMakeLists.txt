@@ -70,6 +70,7 @@ function(tutti_tap library name)
                           LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tutti/tap)
     # Like Fortran's wrappers, they are many and hold nothing for a debugger, an optimiser or a sanitizer.
     target_compile_options(tap_${name} PRIVATE -Og -g0 -fno-lto -fno-sanitize=all -fvisibility=hidden -fno-plt)
+    target_link_options(tap_${name} PRIVATE LINKER:-Bsymbolic)
     target_link_libraries(tap_${name} PRIVATE ${library} tutti)
     install(TARGETS tap_${name} LIBRARY DESTINATION lib/tutti/tap)
 endfunction()

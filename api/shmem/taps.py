@@ -55,10 +55,10 @@ def fields(call: Call) -> Iterator[str]:
 def tap(call: Call, symbol: str, parameters: list[str], statements: list[str]) -> Iterator[str]:
     arguments = ", ".join(re.split(r"[ *]", parameter)[-1] for parameter in parameters if parameter != "...")
     keep, give = ("", "") if call.row.returns == "void " else ("__auto_type result = ", " return result;")
-    head = f"static {call.row.returns}tapped_{symbol}({', '.join(parameters) or 'void'})"
+    head = f"TAP {call.row.returns}{symbol}({', '.join(parameters) or 'void'})"
     role = classify(call, ROLES) or "PLAIN"
     lines = (
-        f"{head}; static __typeof__(tapped_{symbol}) *original_{symbol};",
+        f"{head}; static __typeof__({symbol}) *original_{symbol};",
         f"{head} {{ {' '.join(statements)}",
         f'    static struct profile_call call = {{"{call.name}", PROFILE_{role}, 0}};',
         f"    struct shmem_visit visit = {{{', '.join(fields(call))}}};",
@@ -81,7 +81,7 @@ def taps(source: Path) -> Iterator[str]:
     for symbol, (call, parameters, statements) in entries.items():
         yield from tap(call, symbol, parameters, statements)
     yield "const struct tap tutti_taps[] = {"
-    yield from (f'    {{"p{symbol}", tapped_{symbol}, (void **)&original_{symbol}}},' for symbol in entries)
+    yield from (f'    {{"p{symbol}", {symbol}, (void **)&original_{symbol}}},' for symbol in entries)
     yield "    {0},\n};"
 
 

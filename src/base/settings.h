@@ -98,7 +98,7 @@ uint64_t settings_job_digest(void);
 
 /* The ranks of one job make a profile together, while jobs that connect need not agree on that. */
 static inline uint64_t settings_rank_digest(void) {
-    return settings_job_digest() + settings_want_profile();
+    return settings_want_profile() ? ~settings_job_digest() : settings_job_digest();
 }
 
 struct setting {

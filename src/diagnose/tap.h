@@ -13,8 +13,12 @@ struct tap {
     void **original; /* where the wrapper looks for the entry point */
 };
 
-/* What a module exports: its taps, and then one of zeros. */
-extern const struct tap tutti_taps[] __attribute__((visibility("default")));
+/* A wrapper bears its call's name, for the reports that read stacks. Nothing is bound to it by that, since
+ * the module is loaded locally. */
+#define TAP __attribute__((visibility("default")))
+
+/* A module's taps, and then one of zeros. */
+extern TAP const struct tap tutti_taps[];
 
 /* For the constructor of the library that has the address `inside`. Its module is lib/tutti/tap/NAME.so. */
 void tutti_tap_install(const void *inside, const char *name);

@@ -37,7 +37,8 @@ PUBLIC = {
     "tutti/libtutti_audit.so": like(r"la_\w+"),
     "tutti/libtutti_binding.so": like("binding_module"),
     "tutti/libtutti_dat.so": like("dat_provider_(init|fini)"),
-    **{f"tutti/tap/{name}.so": like("tutti_taps") for name in ("standard", "mpich", "openmpi", "shmem")},
+    **{f"tutti/tap/{name}.so": like("tutti_taps", MPI) for name in ("standard", "mpich", "openmpi")},
+    "tutti/tap/shmem.so": like("tutti_taps", r"shmem_\w+", OLD_SHMEM),
 }
 
 libraries = [path for path in (BUILD / "lib").rglob("*.so*") if not path.is_symlink()]

@@ -258,8 +258,9 @@ static const struct {
     const char *name;
     void (*run)(void);
 } cases[] = {
-    CASE(ring),  CASE(sends),  CASE(collectives), CASE(accesses), CASE(shuffled),    CASE(threads),
-    CASE(named), CASE(paused), CASE(polls),       CASE(spawn),    CASE(in_finalize), CASE(fails),
+    CASE(ring),        CASE(sends), CASE(collectives), CASE(accesses), CASE(shuffled),
+    CASE(threads),     CASE(named), CASE(paused),      CASE(polls),    CASE(spawn),
+    CASE(in_finalize), CASE(fails), CASE(receive),
 #if MPI_VERSION >= 4
     CASE(newer),
 #endif

@@ -178,7 +178,9 @@ class Page(ProfileTest):
     def test_off(self):
         self.assertEqual(self.lines("-n", 2, KNOWN, "ring", variables={"TUTTI_PROFILE": "off"}), [])
         for setting, is_loaded in (("", False), ("on", True)):
-            loads = self.command(KNOWN, "ring", variables={"TUTTI_PROFILE": setting, "LD_DEBUG": "files"}).stderr
+            loads = self.command(
+                KNOWN, "ring", variables={"TUTTI_PROFILE": setting, "LD_DEBUG": "files"}
+            ).stderr
             self.assertEqual("/tutti/tap/" in loads, is_loaded)
 
     def test_without_a_launcher(self):
@@ -224,12 +226,17 @@ class Page(ProfileTest):
 
     def test_some_programs_only(self):
         words = ["-n", 1, KNOWN, "ring", ":", "-n", 1, "-x", "TUTTI_PROFILE=on", KNOWN, "ring"]
-        self.assertIn("only some of the programs", self.mpiexec(*words, status=2).stderr)
+        self.assertRegex(self.mpiexec(*words, status=1).stderr, "TUTTI_PROFILE.* must be the same")
 
     def test_failure_ends_the_job_as_ever(self):
         result = self.mpiexec("-n", 2, "--profile", KNOWN, "fails", status=None)
         self.assertNotEqual(result.returncode, 0)
         self.assertIn("MPI_Send: dest = 2", result.stderr)
+
+    def test_deadlock_names_the_call(self):
+        self.assertIn(
+            " in MPI_Recv for ", self.mpiexec("-n", 2, "--profile", KNOWN, "receive", status=1).stderr
+        )
 
 
 class Timeline(ProfileTest):

@@ -80,15 +80,6 @@ static void swap_libraries(struct words *environment) {
         prepend(environment, "VALGRIND_OPTS", suppressions, " ", suppressions);
 }
 
-/* The report is made by all ranks together. */
-static void check_profiled_alike(const struct program *program) {
-    static bool is_profiled;
-    if (program == options.programs)
-        is_profiled = settings_want_profile();
-    else if (is_profiled != settings_want_profile())
-        refuse(EXIT_USAGE, "only some of the programs would be profiled; use --profile, which is for all");
-}
-
 /* A bad value is refused here, once, rather than by every rank. */
 static void check_settings(const struct words *environment, bool warns) {
     static bool has_warned;
@@ -120,14 +111,12 @@ struct words environment_of_program(const struct program *program, const char *f
     for (size_t i = 0; i < count_of(size_names); i++)
         put(&environment, text_format("%s=%d", size_names[i], size));
     check_settings(&environment, true);
-    check_profiled_alike(program);
     return environment;
 }
 
 void environment_check(const struct program *program) {
     struct words environment = build(program, NULL);
     check_settings(&environment, false); /* rank 0 will warn */
-    check_profiled_alike(program);
 }
 
 /* By these a rank reaches its launcher. */

@@ -32,12 +32,13 @@ uint64_t shm_witness_value(const struct shm_segment *segment, int rank) {
 
 /* Ranks that chose collectives by different rules would hang. */
 static void agree_on_settings(struct job_header *header) {
-    uint64_t ours = settings_job_digest() | 1, theirs = 0;
+    uint64_t ours = settings_rank_digest() | 1, theirs = 0;
     /* Relaxed: the word is all that is shared. */
     if (!atomic_compare_exchange_strong_explicit(&header->settings_digest, &theirs, ours,
                                                  memory_order_relaxed, memory_order_relaxed) &&
         theirs != ours)
-        log_fatal("TUTTI_ALGORITHMS and the TUTTI_COLL_* settings must be the same on all ranks, but differ");
+        log_fatal("TUTTI_PROFILE, TUTTI_ALGORITHMS and the TUTTI_COLL_* settings must be the same on all "
+                  "ranks, but differ");
 }
 
 /* A rank's buffers shrink as the ranks grow, to keep its memory within a few megabytes. */
