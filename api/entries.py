@@ -56,22 +56,31 @@ def checks(call: Call) -> Iterator[str]:
         yield from passages[i].before
 
 
+def locking(call: Call) -> tuple[list[str], list[str]]:
+    """The lines before the rule, and those after it."""
+    if "unlocked" in call.flags:
+        return [], []
+    if "laned" in call.flags:
+        p = next(p for p in call.parameters if p.kind in ("comm", "message", "request"))
+        lane = f"const struct lane *lane = mpi_{p.kind}_lane({p.name}_);"
+        return [lane, "lane_lock(lane);"], ["lane_unlock(lane);"]
+    lock = "tutti_mpi_anytime" if call.flags & {"anytime", "tool"} else "engine"
+    return [f"{lock}_lock();"], [f"{lock}_unlock();"]
+
+
 def ruled_body(call: Call) -> Iterator[str]:
     passages = passages_of(call)
     rule = f"{rule_name(call)}({', '.join(passage.argument for passage in passages if passage.argument)})"
     if call.returns:
         yield f"return {rule};"
         return
-    locked = "unlocked" not in call.flags
-    lock = "tutti_mpi_anytime" if call.flags & {"anytime", "tool"} else "engine"
+    lock, unlock = locking(call)
     yield f'const struct abi_call call = {{"{call.symbol}", {error_subject(call)}}};'
     yield from checks(call)
-    if locked:
-        yield f"{lock}_lock();"
+    yield from lock
     yield f"int outcome = {rule};"
     yield from (line for passage in passages for line in passage.after)
-    if locked:
-        yield f"{lock}_unlock();"
+    yield from unlock
     yield "return abi_return(call, outcome);"
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 ABIS = ("standard", "mpich", "openmpi")
-FLAGS = {"large", "x", "forms", "unlocked", "anytime", "foreign", "extension", "shortcut", "tool"}
+FLAGS = {"large", "x", "forms", "unlocked", "laned", "anytime", "foreign", "extension", "shortcut", "tool"}
 OPTIONS = {"as", "by", "returns"}
 
 ROW = re.compile(r"(?P<names>[\w|]+)\((?P<parameters>[^)]*)\)(?P<words>.*)")

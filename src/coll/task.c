@@ -79,7 +79,7 @@ void coll_receive(struct coll_task *task, int rank, struct span data) {
     struct receipt receipt;
     bool may_watch = !task->chore && span_bytes(&data) <= WATCHED_BYTES;
     if (!may_watch || !message_try_receive(group->targets->peers[rank], pattern, &data, &receipt))
-        message_start_receive(new_transfer(task), pattern, data);
+        message_start_receive(main_lane, new_transfer(task), pattern, data);
 }
 
 void coll_copy(struct coll_task *task, struct span to, struct span from) {
@@ -158,7 +158,7 @@ static void drop_transfers(struct coll_task *task) {
         list_append(&orphans, &orphan->link);
         orphan->copy = message_detach(&orphan->transfer);
         orphan->transfer.request.on_end = orphan_ended;
-        message_cancel(&orphan->transfer);
+        message_cancel(main_lane, &orphan->transfer);
     }
 }
 

@@ -54,6 +54,7 @@ static void end_writing(void) {
 
 static void describe_watches(void) {
     const struct envelope *probe = NULL;
+    census_begin();
     begin_writing();
     own->state = (struct noted_state){0};
     list_for_each (link, &watches) {
@@ -67,6 +68,7 @@ static void describe_watches(void) {
     }
     note_queues(&own->state, probe);
     end_writing();
+    census_end();
 }
 
 static bool is_sleeper(pid_t thread) {
@@ -101,7 +103,10 @@ static enum doubt find_doubt(int64_t now) {
     list_for_each (link, &watches)
         if (watch_at(link)->waiter->reason.kind == WAIT_MEMORY)
             return DOUBT_MEMORY;
-    return boot.hosts > 1 || census_is_quiet() ? DOUBT_NONE : DOUBT_BACKLOG;
+    census_begin();
+    bool is_quiet = boot.hosts > 1 || census_is_quiet();
+    census_end();
+    return is_quiet ? DOUBT_NONE : DOUBT_BACKLOG;
 }
 
 static bool may_be_judged(void) {
@@ -189,9 +194,11 @@ static void note_polling(void) {
     static int64_t since, noted_at;
     static uint64_t events;
     int64_t now = clock_nanoseconds();
+    census_begin();
     if (events != census_events() || now - noted_at > RECORD_SILENCE)
         since = now;
     events = census_events();
+    census_end();
     noted_at = now;
     if (now - max64(since, record_load(own, seen_at)) < RECORD_SILENCE / 4)
         return;
@@ -204,7 +211,9 @@ static void note_polling(void) {
     begin_writing();
     own->state = (struct noted_state){.wait_count = 1, .since = since, .waits[0].kind = NOTED_POLLING};
     own->stacks[0] = stack;
+    census_begin();
     note_queues(&own->state, NULL);
+    census_end();
     end_writing();
     record_store(own, seen_at, now);
 }

@@ -25,7 +25,7 @@ void errand_send(struct errand *errand, const struct merge *merge, int rank, int
 void errand_receive(struct errand *errand, const struct merge *merge, int rank, int tag, void *data,
                     int64_t bytes) {
     struct envelope pattern = pattern_from(merge->access->file->group, rank, tag);
-    message_start_receive(begin_errand(errand, merge), pattern, span_of_bytes(data, bytes));
+    message_start_receive(main_lane, begin_errand(errand, merge), pattern, span_of_bytes(data, bytes));
 }
 
 void *merge_allocate(int64_t bytes) {

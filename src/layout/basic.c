@@ -16,7 +16,6 @@
         .extent = (numbers) * (width),                                                                       \
         .true_extent = (numbers) * (width),                                                                  \
         .dense = true,                                                                                       \
-        .references = 1,                                                                                     \
         .plan = {.count = 1, .size = (numbers) * (width)},                                                   \
         .array_plan = {.count = 1, .stride = (numbers) * (width), .size = (numbers) * (width)},              \
         .signature = &signature_##name,                                                                      \
@@ -25,5 +24,5 @@
 LAYOUT_BASICS(X)
 #undef X
 
-struct layout layout_lower_marker = {.dense = true, .references = 1, .outline.lower_markers.exists = true};
-struct layout layout_upper_marker = {.dense = true, .references = 1, .outline.upper_markers.exists = true};
+struct layout layout_lower_marker = {.dense = true, .outline.lower_markers.exists = true};
+struct layout layout_upper_marker = {.dense = true, .outline.upper_markers.exists = true};

@@ -1,7 +1,7 @@
 /* Where an element's bytes lie in memory, and how to gather and scatter them. */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/lock.h"
 #include "layout/plan.h"
 
 #include <string.h>
@@ -25,7 +25,7 @@ struct layout {
     int64_t lower_bound, extent;           /* element i starts i * extent after element 0 */
     int64_t true_lower_bound, true_extent; /* the bytes that it really touches */
     bool dense;             /* any number of elements is one ascending run of bytes, from true_lower_bound */
-    int references;         /* under the engine's lock */
+    atomic_int references;  /* 0 if it is never destroyed, so that threads do not fight over the line */
     struct loop plan;       /* the bytes of one element */
     struct loop array_plan; /* the same, in a loop that runs on into the elements after it */
     struct signature *signature; /* NULL if it has no data */
@@ -37,13 +37,30 @@ extern struct layout layout_byte;
 
 void layout_destroy(struct layout *layout);
 
+static inline bool layout_is_permanent(const struct layout *layout) {
+    return atomic_load_explicit(&layout->references, memory_order_relaxed) == 0; /* which never changes */
+}
+
+/* Returns whether the last reference has gone. Relaxed where no other thread can be counting; otherwise each
+ * release pairs with the acquire of the one that then destroys it. */
+static inline bool layout_count(struct layout *layout, int change) {
+    int references = atomic_load_explicit(&layout->references, memory_order_relaxed);
+    if (likely(!references))
+        return false;
+    if (engine_is_threaded())
+        references = atomic_fetch_add_explicit(&layout->references, change, memory_order_acq_rel);
+    else
+        atomic_store_explicit(&layout->references, references + change, memory_order_relaxed);
+    return references + change == 0;
+}
+
 static inline struct layout *layout_hold(struct layout *layout) {
-    layout->references++;
+    layout_count(layout, 1);
     return layout;
 }
 
 static inline void layout_release(struct layout *layout) {
-    if (unlikely(--layout->references == 0))
+    if (unlikely(layout_count(layout, -1)))
         layout_destroy(layout);
 }
 

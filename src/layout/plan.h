@@ -14,7 +14,7 @@ struct loop {
 
 /* Entries with no rule to their places. The first is at offset 0. */
 struct pattern {
-    int references;
+    _Atomic int references; /* a layout may be destroyed in any lane */
     int depth;
     int64_t count;
     int64_t run_size;   /* if the entries are runs of one size; otherwise 0, and: */

@@ -14,7 +14,7 @@ struct number_format {
 };
 
 struct signature {
-    int references;
+    _Atomic int references; /* a layout may be destroyed in any lane */
     int depth;
     int64_t size, elements, portable_size; /* of one period */
     struct number_format number;           /* of a basic type, which has no parts */

@@ -6,6 +6,7 @@
 #include "base/machine.h"
 #include "base/table.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
 
 enum {
@@ -17,6 +18,7 @@ struct region {
     char *address;
     heap_place place;
     int64_t bytes, used;
+    const struct region *older; /* among the shared; all but `used` is fixed once it is there */
 };
 
 struct block {
@@ -29,8 +31,7 @@ struct block {
 
 static struct region regions[REGION_MOST_ORDER + 1];
 static int region_count;
-static struct region *aliases;
-static int alias_count;
+static const struct region *_Atomic shared; /* the regions and the aliases, youngest first */
 static struct table live;
 static struct block *freed[REGION_MOST_ORDER + 1];
 static int64_t kept_bytes, unchecked_bytes;
@@ -48,6 +49,12 @@ static bool machine_can_back(int64_t bytes) {
     return bytes <= machine_free_memory();
 }
 
+static struct region *share(struct region *region) {
+    region->older = atomic_load_explicit(&shared, memory_order_relaxed); /* under the engine's lock */
+    atomic_store_explicit(&shared, region, memory_order_release);        /* pairs with heap_place_of */
+    return region;
+}
+
 static struct region *region_with_room(int order) {
     int64_t opened = 0; /* a bit for each order */
     for (int i = 0; i < region_count; i++) {
@@ -61,8 +68,8 @@ static struct region *region_with_room(int order) {
     char *address = place ? region_reach(place) : NULL;
     if (!address)
         return NULL;
-    regions[region_count] = (struct region){address, place, INT64_C(1) << order, 0};
-    return &regions[region_count++];
+    regions[region_count] = (struct region){address, place, .bytes = INT64_C(1) << order};
+    return share(&regions[region_count++]);
 }
 
 static void keep_free(struct block *block) {
@@ -136,20 +143,16 @@ bool heap_free(void *address) {
 }
 
 void heap_add_alias(void *address, heap_place place, int64_t bytes) {
-    aliases = must_realloc(aliases, (size_t)alias_count + 1, sizeof *aliases);
-    aliases[alias_count++] = (struct region){address, place, bytes, bytes};
-}
-
-static heap_place place_among(const struct region *list, int count, const void *address, int64_t bytes) {
-    for (int i = 0; i < count; i++) {
-        uintptr_t offset = (uintptr_t)address - (uintptr_t)list[i].address;
-        if (offset < (uintptr_t)list[i].used && bytes <= list[i].used - (int64_t)offset)
-            return list[i].place + (int64_t)offset;
-    }
-    return HEAP_NOWHERE;
+    share(must_copy(&(struct region){address, place, .bytes = bytes}, sizeof(struct region)));
 }
 
 heap_place heap_place_of(const void *address, int64_t bytes) {
-    heap_place place = place_among(regions, region_count, address, bytes);
-    return place ? place : place_among(aliases, alias_count, address, bytes);
+    /* Acquire pairs with the release in share. */
+    for (const struct region *region = atomic_load_explicit(&shared, memory_order_acquire); region;
+         region = region->older) {
+        uintptr_t offset = (uintptr_t)address - (uintptr_t)region->address;
+        if (offset < (uintptr_t)region->bytes && bytes <= region->bytes - (int64_t)offset)
+            return region->place + (int64_t)offset;
+    }
+    return HEAP_NOWHERE;
 }

@@ -15,5 +15,5 @@ bool heap_free(void *block);
 /* Says that a block, which is never freed, is also mapped at `address`. */
 void heap_add_alias(void *address, heap_place place, int64_t bytes);
 
-/* The place of `bytes` at `address`, if they lie in our heap. */
+/* The place of `bytes` at `address`, if they lie in our heap. Any lane may ask. */
 heap_place heap_place_of(const void *address, int64_t bytes);

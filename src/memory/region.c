@@ -2,6 +2,7 @@
 #include "memory/region.h"
 
 #include "base/alloc.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "boot/boot.h"
 
@@ -20,6 +21,8 @@ struct mapping {
 
 struct regions *own_regions;
 
+static struct lock mappings_lock;
+
 /* Unlike ftruncate, fallocate never shrinks a file, so ranks may race here. */
 static bool grow_segment(const struct regions *regions, int64_t bytes) {
     struct rlimit limit;
@@ -35,17 +38,22 @@ static char *map(const struct regions *regions, heap_place place, int64_t bytes)
     return address == MAP_FAILED ? NULL : address;
 }
 
-void *region_map_fixed(struct regions *regions, int file, int size, int64_t bytes) {
-    int64_t notes = round_up(bytes, getpagesize()), end = notes + REGION_NOTES_BYTES;
-    *regions = (struct regions){file, size, notes, .start = round_up(end, 1 << REGION_LEAST_ORDER)};
+void *region_map_more(struct regions *regions, int64_t bytes) {
+    heap_place place = regions->start;
+    regions->start += round_up(bytes, 1 << REGION_LEAST_ORDER);
     long long mebibytes = regions->start >> 20;
-    if (!grow_segment(regions, end))
+    if (!grow_segment(regions, place + bytes))
         log_fatal("cannot make %lld MiB of shared memory: %m (see ulimit -f)", mebibytes);
-    char *address = map(regions, 0, bytes);
+    char *address = map(regions, place, bytes);
     if (!address)
         log_fatal("cannot map %lld MiB of shared memory: %m (see ulimit -v)", mebibytes);
     madvise(address, bytes, MADV_DONTDUMP); /* dumping it would fill every page that nobody has touched */
     return address;
+}
+
+void *region_map_fixed(struct regions *regions, int file, int size, int64_t bytes) {
+    *regions = (struct regions){file, size, .notes = round_up(bytes, getpagesize())};
+    return region_map_more(regions, regions->notes + REGION_NOTES_BYTES);
 }
 
 static heap_place region_place(const struct regions *regions, int order, int64_t rank) {
@@ -58,7 +66,7 @@ heap_place region_open(int order) {
     return grow_segment(own_regions, place + (INT64_C(1) << order)) ? place : HEAP_NOWHERE;
 }
 
-void *region_reach_in(struct regions *regions, heap_place place) {
+static void *reach(struct regions *regions, heap_place place) {
     int64_t offset = place - regions->start + ((int64_t)regions->size << REGION_LEAST_ORDER);
     int order = log2_floor((uint64_t)(offset / regions->size));
     heap_place start = region_place(regions, order, (offset >> order) - regions->size);
@@ -74,6 +82,13 @@ void *region_reach_in(struct regions *regions, heap_place place) {
         must_copy(&(struct mapping){{.key = key}, address, INT64_C(1) << order}, sizeof *mapping);
     table_insert(&regions->mappings, &mapping->entry);
     return address + (place - start);
+}
+
+void *region_reach_in(struct regions *regions, heap_place place) {
+    lock_take(&mappings_lock);
+    void *address = reach(regions, place);
+    lock_release(&mappings_lock);
+    return address;
 }
 
 void region_close_all(struct regions *regions) {

@@ -26,10 +26,14 @@ extern struct regions *own_regions;
 /* Grows the file to `bytes`, and returns those, mapped. Failure is fatal. */
 void *region_map_fixed(struct regions *regions, int file, int size, int64_t bytes);
 
+/* Likewise for `bytes` more of the fixed part, before any region is used. */
+void *region_map_more(struct regions *regions, int64_t bytes);
+
 /* Returns the place of our own region of this order, or HEAP_NOWHERE if the segment cannot grow so far. */
 heap_place region_open(int order);
 
-/* The address of any rank's place in this process, or NULL if it cannot be mapped. It stays valid. */
+/* The address of any rank's place in this process, or NULL if it cannot be mapped. It stays valid, and any
+ * lane may ask. */
 void *region_reach_in(struct regions *regions, heap_place place);
 
 /* Likewise, in our own segment. */

@@ -5,6 +5,7 @@
  * uses. */
 #pragma once
 
+#include "message/bins.h"
 #include "message/protocol.h"
 #include "message/transfer.h"
 
@@ -28,7 +29,13 @@ struct arrival {
     char data[];
 };
 
-extern struct list tutti_arrivals;
+/* Each lane has its own. */
+struct arrivals {
+    struct list queue;
+    int64_t cost;
+    struct pool small;
+    struct bins by_key[ARRIVAL_INDEXES];
+};
 
 /* Queues a message, with room for `data_bytes`. Past the budget, this tells the peer to stop sending data
  * that has not been asked for. */
@@ -40,11 +47,11 @@ void arrival_remove(struct arrival *arrival);
 /* After arrival_remove. */
 void arrival_free(struct arrival *arrival);
 
-struct arrival *arrivals_search(struct envelope pattern);
+struct arrival *arrivals_search(struct arrivals *arrivals, struct envelope pattern);
 
 /* The oldest that matches, or NULL. */
-static inline struct arrival *arrivals_find(struct envelope pattern) {
-    return likely(list_is_empty(&tutti_arrivals)) ? NULL : arrivals_search(pattern);
+static inline struct arrival *arrivals_find(struct arrivals *arrivals, struct envelope pattern) {
+    return likely(list_is_empty(&arrivals->queue)) ? NULL : arrivals_search(arrivals, pattern);
 }
 
 /* The unanswered offer that `offer` repeats, or NULL. */
@@ -56,7 +63,7 @@ void arrivals_expect(uint64_t sealed_context);
 bool arrivals_want(struct envelope envelope);
 
 /* Frees the data of a context that nobody will receive on again. */
-void arrivals_discard(uint64_t context);
+void arrivals_discard(struct arrivals *arrivals, uint64_t context);
 
 /* Drops all that is queued from a peer that has ended. */
 void arrivals_forget(const struct peer *peer);

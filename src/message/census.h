@@ -12,6 +12,10 @@ struct census_entry {
     bool is_send;
 };
 
+/* All but census_guests are called between these two, which hold every lane still. */
+void census_begin(void);
+void census_end(void);
+
 /* Returns whether to go on. */
 typedef bool census_visitor(const struct census_entry *entry, void *state);
 

@@ -5,7 +5,7 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "memory/image.h"
-#include "message/peer.h"
+#include "message/lane.h"
 #include "message/wait.h"
 #include "transport/net/net.h"
 
@@ -25,12 +25,13 @@ static void open_engine(void) {
     settings_load();
     boot_join(net_open);
     shm_open_segment();
+    lanes_open();
     peers_open();
     if (boot.hosts > 1)
         net_start();
     wait_set_crowded(boot_is_crowded());
-    world = group_of_ranks(boot.id, 0, boot.size);
-    self = group_of_ranks(group_fresh_context(), boot.rank, 1);
+    world = group_of_ranks(context_with_turn(boot.id, 0), 0, boot.size);
+    self = group_of_ranks(context_with_turn(group_fresh_context(), 0), boot.rank, 1);
     if (settings.verbose && boot.rank == 0)
         log_line("Tutti " TUTTI_VERSION ", %d ranks on %d CPUs", boot.size, boot.cpus);
 }

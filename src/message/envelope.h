@@ -23,6 +23,17 @@ static inline uint64_t context_from_hash(uint64_t hash) {
     return hash >> CONTEXT_FLAG_BITS << CONTEXT_FLAG_BITS;
 }
 
+/* Its high bits are a turn, which a group's children take in order. So siblings get different lanes. */
+enum { CONTEXT_TURN_SHIFT = 61 };
+
+static inline int context_turn(uint64_t context) {
+    return (int)(context >> CONTEXT_TURN_SHIFT);
+}
+
+static inline uint64_t context_with_turn(uint64_t hash, uint64_t turn) {
+    return turn << CONTEXT_TURN_SHIFT | hash % (UINT64_C(1) << CONTEXT_TURN_SHIFT);
+}
+
 static inline bool envelope_is_sealed(struct envelope envelope) {
     return envelope.context & CONTEXT_SEALED;
 }

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "boot/boot.h"
-#include "message/arrival.h"
+#include "message/lane.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,8 @@ struct group *group_new_sealed(uint64_t context, struct roster *members, int ran
 }
 
 uint64_t group_next_context(struct group *parent) {
-    return hash_add(parent->context, parent->children++);
+    uint64_t hash = hash_add(parent->context, parent->children++);
+    return context_with_turn(hash, (uint64_t)context_turn(parent->context) + parent->children);
 }
 
 uint64_t group_fresh_context(void) {
@@ -53,9 +54,9 @@ void group_destroy(struct group *group) {
         group->release_coll(group->coll);
     if (group->side)
         group_release(group->side);
-    arrivals_discard(group->context);
+    arrivals_discard(&main_lane->arrivals, group->context);
     if (group->context & CONTEXT_SEALED) /* it may have abandoned some collectives */
-        arrivals_discard(context_for_collectives(group->context, group->rank));
+        arrivals_discard(&main_lane->arrivals, context_for_collectives(group->context, group->rank));
     roster_count_need(group->targets, -1);
     roster_release(group->members);
     roster_release(group->targets);

@@ -5,11 +5,11 @@
 #include "message/send.h"
 #include "message/wait.h"
 
-enum status message_wait(struct transfer *transfer) {
+enum status message_wait(struct lane *lane, struct transfer *transfer) {
     if (!request_is_pending(&transfer->request))
         return transfer->request.status;
     struct layout *layout = layout_hold(transfer->data.layout); /* another thread may free its type */
-    WAIT_UNTIL(!request_is_pending(&transfer->request), message_wait_reason(transfer));
+    WAIT_IN_LANE(lane, !request_is_pending(&transfer->request), message_wait_reason(transfer));
     layout_release(layout);
     return transfer->request.status;
 }
@@ -18,27 +18,27 @@ void message_send(struct route route, struct span data, bool synchronous) {
     struct transfer send;
     send.request.on_end = NULL;
     message_start_send(&send, route, data, synchronous);
-    message_wait(&send);
+    message_wait(route.peer->lane, &send);
 }
 
 enum status message_receive(struct envelope pattern, struct span data, struct receipt *receipt) {
     struct transfer receive;
     receive.request.on_end = NULL;
-    message_start_receive(&receive, pattern, data);
-    enum status status = message_wait(&receive);
+    message_start_receive(main_lane, &receive, pattern, data);
+    enum status status = message_wait(main_lane, &receive);
     *receipt = (struct receipt){receive.envelope.source, receive.envelope.tag, receive.bytes};
     return status;
 }
 
-void message_cancel(struct transfer *transfer) {
+void message_cancel(struct lane *lane, struct transfer *transfer) {
     if (transfer_is_send(transfer)) {
         send_cancel(transfer);
     } else if (transfer->stage != RECEIVE_MATCHED) {
-        posted_remove(transfer);
+        posted_remove(&lane->posted, transfer);
         transfer->bytes = 0;
         request_end(&transfer->request, STATUS_CANCELLED);
     }
-    wait_wake_threads();
+    lane_wake(lane);
 }
 
 void *message_detach(struct transfer *transfer) {

@@ -3,10 +3,7 @@
 #pragma once
 
 #include "base/copy.h"
-#include "message/arrival.h"
 #include "message/group.h"
-#include "message/peer.h"
-#include "message/posted.h"
 #include "message/progress.h"
 #include "message/wait.h"
 
@@ -88,10 +85,11 @@ struct receipt {
  * receive could want it, and no earlier message could be ours. */
 ALWAYS_INLINE bool message_try_receive(struct peer *peer, struct envelope pattern, const struct span *data,
                                        struct receipt *receipt) {
-    if (unlikely(!posted_is_empty() || !list_is_empty(&tutti_arrivals) || !progress_allows_shortcut() ||
-                 !peer->link.in.cells))
+    struct lane *lane = peer->lane;
+    if (unlikely(!peer->link.in.cells || !posted_is_empty(&lane->posted) ||
+                 !list_is_empty(&lane->arrivals.queue) || !progress_allows_shortcut_in(lane)))
         return false;
-    const struct packet *packet = ring_look(&peer->link.in, peer->link.in.head, progress.patience);
+    const struct packet *packet = ring_look(&peer->link.in, peer->link.in.head, lane->patience);
     if (unlikely(!packet || packet->kind != PACKET_WHOLE))
         return false;
     if (likely(packet_bytes(packet->body_bytes) == CACHE_LINE)) /* or the peer takes it back too soon */
@@ -110,27 +108,27 @@ ALWAYS_INLINE bool message_try_receive(struct peer *peer, struct envelope patter
 void message_start_send(struct transfer *send, struct route route, struct span data, bool synchronous);
 void message_start_matched(struct transfer *receive, struct arrival *arrival, struct span data);
 
-ALWAYS_INLINE void message_start_receive(struct transfer *receive, struct envelope pattern,
+ALWAYS_INLINE void message_start_receive(struct lane *lane, struct transfer *receive, struct envelope pattern,
                                          struct span data) {
-    struct arrival *arrival = arrivals_find(pattern);
+    struct arrival *arrival = arrivals_find(&lane->arrivals, pattern);
     if (unlikely(arrival)) {
         arrival_remove(arrival);
         message_start_matched(receive, arrival, data);
         return;
     }
     receive->data = data;
-    posted_add(receive, pattern);
+    posted_add(&lane->posted, receive, pattern);
 }
 
 /* Ends a pending transfer with STATUS_CANCELLED, now or soon, unless it has been matched. */
-void message_cancel(struct transfer *transfer);
+void message_cancel(struct lane *lane, struct transfer *transfer);
 
 /* Moves a pending transfer of a sealed group to a buffer of its own, which the caller frees when it has
  * ended. */
 void *message_detach(struct transfer *transfer);
 
 /* Waits for a send or a receive to end. */
-enum status message_wait(struct transfer *transfer);
+enum status message_wait(struct lane *lane, struct transfer *transfer);
 
 static inline struct wait_reason message_wait_reason(const struct transfer *transfer) {
     return (struct wait_reason){.transfer = transfer, .kind = WAIT_TRANSFER};
@@ -139,7 +137,7 @@ static inline struct wait_reason message_wait_reason(const struct transfer *tran
 /* For a probe. The variable outlasts the wait. */
 #define message_pattern_reason(variable) ((struct wait_reason){.pattern = &(variable), .kind = WAIT_PATTERN})
 
-/* The blocking forms. */
+/* The blocking forms. A receive is in the main lane. */
 void message_send(struct route route, struct span data, bool synchronous);
 
 enum status message_receive(struct envelope pattern, struct span data, struct receipt *receipt);

@@ -2,16 +2,17 @@
 #include "message/peer.h"
 
 #include "base/alloc.h"
+#include "message/lane.h"
 #include "message/stranger.h"
 #include "transport/net/net.h"
-#include "transport/shm/poll.h"
 
 #include <stdlib.h>
 
 static struct peer *peers; /* by rank */
 static struct list rosters = LIST_EMPTY(rosters);
 
-void peer_init(struct peer *peer) {
+void peer_init(struct peer *peer, struct lane *lane) {
+    peer->lane = lane;
     peer->quick_bytes = -1; /* the first send opens the ring */
     list_init(&peer->openings);
     list_init(&peer->streams);
@@ -25,14 +26,14 @@ void peers_open(void) {
     peers = (struct peer *)round_up((intptr_t)block, _Alignof(struct peer));
     for (int rank = 0, host_rank = 0; rank < boot.size; rank++) {
         if (boot_host_of(rank) == boot.host) {
-            peer_init(&peers[rank]);
-            poll_attach(&peers[rank].link, &shm, host_rank++);
+            peer_init(&peers[rank], main_lane);
+            poll_attach(&main_lane->rings, &peers[rank].link, &shm, host_rank++);
         }
     }
 }
 
 void peer_open_remote(struct peer *peer) {
-    peer_init(peer);
+    peer_init(peer, main_lane);
     net_attach(&peer->link, peer_address(peer));
 }
 

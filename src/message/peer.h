@@ -1,10 +1,11 @@
-/* What this process keeps for each peer. */
+/* What this process keeps for each peer, in each lane. Rosters name those of the main lane. */
 #pragma once
 
 #include "base/list.h"
 #include "message/roster.h"
 #include "transport/shm/ring.h"
 
+struct lane;
 struct transfer;
 
 /* That of a rank of another host is all zeros until it is first used, so it costs no memory. */
@@ -12,6 +13,7 @@ struct peer {
     /* The longest message that may skip the queues below; -1 while any wait in `openings`. */
     _Alignas(CACHE_LINE) int64_t quick_bytes;
     struct shm_link link;
+    struct lane *lane;
 
     /* Transfers that wait to write to the ring. Only `openings` has to keep its order. */
     struct list openings; /* sends whose envelope, or eager data, has not left */
@@ -29,7 +31,7 @@ struct peer {
 void peers_open(void);
 
 /* Readies the queues. The caller attaches the link. */
-void peer_init(struct peer *peer);
+void peer_init(struct peer *peer, struct lane *lane);
 
 void peer_open_remote(struct peer *peer);
 

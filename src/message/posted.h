@@ -5,39 +5,37 @@
  * any depth, and no hashing at all while the order holds. */
 #pragma once
 
+#include "message/bins.h"
 #include "message/transfer.h"
 
 struct posted {
     struct list queue; /* all younger than those in the index */
-    int64_t indexed;
+    int64_t indexed, indexed_by_shape[SHAPES];
+    struct bins by_pattern;
+    uint64_t next_age;
 };
 
-extern struct posted tutti_posted;
-
-static inline bool posted_is_empty(void) {
-    return list_is_empty(&tutti_posted.queue) && !tutti_posted.indexed;
+static inline bool posted_is_empty(const struct posted *posted) {
+    return list_is_empty(&posted->queue) && !posted->indexed;
 }
 
-static inline void posted_add(struct transfer *receive, struct envelope pattern) {
+static inline void posted_add(struct posted *posted, struct transfer *receive, struct envelope pattern) {
     receive->request.status = STATUS_PENDING;
     receive->envelope = pattern;
     receive->stage = RECEIVE_POSTED;
-    list_append(&tutti_posted.queue, &receive->link);
+    list_append(&posted->queue, &receive->link);
 }
 
-/* For the census. */
-const struct bins *posted_index(void);
-
-void posted_remove(struct transfer *receive);
-struct transfer *posted_search(struct envelope message);
+void posted_remove(struct posted *posted, struct transfer *receive);
+struct transfer *posted_search(struct posted *posted, struct envelope message);
 
 /* Removes and returns the oldest receive that matches, or NULL. */
-static inline struct transfer *posted_take(struct envelope message) {
-    struct transfer *first = container_of(tutti_posted.queue.next, struct transfer, link);
-    if (posted_is_empty())
+static inline struct transfer *posted_take(struct posted *posted, struct envelope message) {
+    struct transfer *first = container_of(posted->queue.next, struct transfer, link);
+    if (posted_is_empty(posted))
         return NULL;
-    if (unlikely(tutti_posted.indexed || !envelope_matches(first->envelope, message)))
-        return posted_search(message);
+    if (unlikely(posted->indexed || !envelope_matches(first->envelope, message)))
+        return posted_search(posted, message);
     list_remove(&first->link);
     return first;
 }

@@ -2,9 +2,9 @@
 #include "message/progress.h"
 
 #include "message/receive.h"
+#include "message/rounds.h"
 #include "message/send.h"
 #include "transport/net/net.h"
-#include "transport/shm/poll.h"
 
 #include <stdlib.h>
 
@@ -13,8 +13,10 @@ enum { PACKETS_AT_ONCE = 64 };
 
 enum { SHORTCUTS_BETWEEN_PASSES = 256 };
 
-struct progress progress = {.busy_peers = LIST_EMPTY(progress.busy_peers),
-                            .chores = LIST_EMPTY(progress.chores)};
+struct progress progress = {.chores = LIST_EMPTY(progress.chores)};
+
+/* Chores from side lanes, youngest first, chained by `link.previous`. */
+static struct list *_Atomic handed_over;
 
 static NOINLINE void dispatch(struct peer *peer, const struct packet *packet) {
     const void *body = packet->body;
@@ -55,7 +57,7 @@ static NOINLINE void dispatch(struct peer *peer, const struct packet *packet) {
 ALWAYS_INLINE bool deliver_whole(struct peer *peer, const struct packet *packet) {
     const struct envelope *envelope = (const struct envelope *)packet->body;
     int64_t bytes = packet->body_bytes - (int64_t)sizeof *envelope;
-    struct transfer *receive = posted_take(*envelope);
+    struct transfer *receive = posted_take(&peer->lane->posted, *envelope);
     if (likely(receive))
         receive_whole(receive, *envelope, envelope + 1, bytes);
     else
@@ -88,11 +90,11 @@ ALWAYS_INLINE bool is_plain_match(const struct transfer *receive, const struct p
 
 /* A stream of short messages into receives that were posted in the same order: what take_whole would do, at
  * half the cost, with both queues' heads in registers. Returns whether it took any. */
-static bool take_stream(struct shm_link *link) {
+static bool take_stream(struct posted *posted, struct shm_link *link) {
     const struct shm_reader in = link->in;
-    struct list *next = tutti_posted.queue.next;
+    struct list *next = posted->queue.next;
     uint64_t position = in.head;
-    for (const struct packet *packet; next != &tutti_posted.queue && (packet = ring_look(&in, position, 0));
+    for (const struct packet *packet; next != &posted->queue && (packet = ring_look(&in, position, 0));
          position += CACHE_LINE, next = next->next) {
         struct transfer *receive = container_of(next, struct transfer, link);
         int64_t bytes = packet->body_bytes - (int64_t)sizeof(struct envelope);
@@ -102,21 +104,23 @@ static bool take_stream(struct shm_link *link) {
         receive->bytes = bytes;
         receive->request.status = STATUS_OK;
     }
-    list_drop_before(&tutti_posted.queue, next);
+    list_drop_before(&posted->queue, next);
     ring_advance(link, position - in.head);
     return position != in.head;
 }
 
 static NOINLINE void drain(struct peer *peer, const struct packet *packet) {
-    progress_note();
+    struct posted *posted = &peer->lane->posted;
+    progress_note_with(peer);
     int taken = 0;
     do {
-        bool delivered = packet->kind != PACKET_WHOLE ? take_other(peer, packet)
-                                                      : (!tutti_posted.indexed && take_stream(&peer->link)) ||
-                                                            take_whole(peer, packet);
+        bool delivered =
+            packet->kind != PACKET_WHOLE
+                ? take_other(peer, packet)
+                : (!posted->indexed && take_stream(posted, &peer->link)) || take_whole(peer, packet);
         /* After the last receive, the next packet is better left in the ring than copied to a buffer of ours.
          */
-        if (delivered && posted_is_empty()) {
+        if (delivered && posted_is_empty(posted)) {
             ring_expect_reply(&peer->link);
             return;
         }
@@ -143,7 +147,7 @@ static void take_news(const struct net_news *news) {
 /* Only whole messages have tails. */
 static void *take_tail(const struct packet *packet, const void *data) {
     const struct envelope *envelope = (const struct envelope *)packet->body;
-    struct transfer *receive = posted_take(*envelope);
+    struct transfer *receive = posted_take(&main_lane->posted, *envelope);
     if (receive) {
         receive_match(receive, *envelope, packet->body_bytes - (int64_t)sizeof *envelope);
         message_unpack(&receive->data, data, receive->bytes);
@@ -163,8 +167,8 @@ static NOINLINE void drain_network(void) {
     }
 }
 
-static NOINLINE void advance_busy_peers(void) {
-    list_for_each (link, &progress.busy_peers) {
+static NOINLINE void advance_busy_peers(struct lane *lane) {
+    list_for_each (link, &lane->busy_peers) {
         struct peer *peer = container_of(link, struct peer, busy_link);
         receive_advance(peer);
         send_advance(peer);
@@ -189,20 +193,73 @@ static NOINLINE void run_chores(void) {
     }
 }
 
-void progress_poll(void) {
-    progress.shortcuts = SHORTCUTS_BETWEEN_PASSES;
-    poll_refresh();
-    for (int i = 0; i < poll_set.count; i++) {
-        const struct packet *packet = ring_peek(poll_set.links[i]);
-        if (packet)
-            drain(container_of(poll_set.links[i], struct peer, link), packet);
+void chore_run_in_main_lane(struct chore *chore, const struct lane *held) {
+    if (held == main_lane) {
+        chore->run(chore);
+        return;
     }
-    if (net_is_open())
+    /* Release pairs with the acquire in take_over_chores; a failure only tells the new head. */
+    chore->link = (struct list){0};
+    while (!atomic_compare_exchange_weak_explicit(&handed_over, &chore->link.previous, &chore->link,
+                                                  memory_order_release, memory_order_relaxed)) {
+    }
+    lane_wake(main_lane);
+}
+
+bool chores_are_handed_over(void) {
+    return atomic_load_explicit(&handed_over, memory_order_relaxed); /* take_over_chores acquires */
+}
+
+static NOINLINE void take_over_chores(void) {
+    for (struct list *link = atomic_exchange_explicit(&handed_over, NULL, memory_order_acquire), *next; link;
+         link = next) {
+        next = link->previous;
+        chore_schedule(container_of(link, struct chore, link));
+    }
+    progress_note();
+}
+
+ALWAYS_INLINE void pass(struct lane *lane) {
+    struct poll_set *rings = &lane->rings;
+    lane->shortcuts = SHORTCUTS_BETWEEN_PASSES;
+    poll_refresh(rings);
+    for (int i = 0; i < rings->count; i++) {
+        const struct packet *packet = ring_peek(rings->links[i]);
+        if (packet)
+            drain(container_of(rings->links[i], struct peer, link), packet);
+    }
+    if (lane == main_lane && net_is_open())
         drain_network();
-    if (unlikely(!list_is_empty(&progress.busy_peers)))
-        advance_busy_peers();
+    if (unlikely(!list_is_empty(&lane->busy_peers)))
+        advance_busy_peers(lane);
+    if (lane != main_lane)
+        return;
     if (!list_is_empty(&progress.chores))
         run_chores();
     if (unlikely(progress.attend))
         progress.attend();
+}
+
+/* Only for a process with threads, where another one may be asleep on what has moved. */
+bool progress_pass(struct lane *lane) {
+    uint64_t before = lane->events;
+    if (lane == main_lane && chores_are_handed_over())
+        take_over_chores();
+    pass(lane);
+    atomic_store_explicit(&lane->passes, atomic_load_explicit(&lane->passes, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+    if (lane->events == before)
+        return false;
+    lane_wake(lane);
+    return true;
+}
+
+void progress_poll_from(struct lane *lane) {
+    if (!engine_is_threaded()) {
+        pass(main_lane);
+        return;
+    }
+    progress_pass(lane);
+    if (lanes_at_side() && --lane->until_round < 0)
+        rounds_make(lane);
 }

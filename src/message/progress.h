@@ -1,13 +1,10 @@
 /* Moving everything that can move: packets that have come, queued transfers, and parked work. */
 #pragma once
 
-#include "message/peer.h"
+#include "message/lane.h"
 
+/* What a pass does in the main lane alone. */
 struct progress {
-    uint64_t events; /* goes up whenever something moves */
-    int patience;    /* how long a shortcut may watch one word; 0 while a peer may need this CPU */
-    int shortcuts;   /* that may still be taken before the next pass */
-    struct list busy_peers;
     struct list chores;
     void (*attend)(void); /* if set, every pass calls it */
 };
@@ -20,30 +17,50 @@ struct chore {
     void (*run)(struct chore *chore);
 };
 
-/* Makes one pass. It never waits. */
-void progress_poll(void);
+/* Makes one pass in a lane that the caller holds, and returns whether anything moved. It never waits. */
+bool progress_pass(struct lane *lane);
+
+/* The same, and now and then in the other lanes too, for which it lets go of this one. */
+void progress_poll_from(struct lane *lane);
+
+static inline void progress_poll(void) {
+    progress_poll_from(main_lane);
+}
 
 /* A blocking call may watch just the word that it waits for, which is quicker than making passes. This says
  * whether it may do so now, rather than let other traffic wait. */
+static inline bool progress_allows_shortcut_in(struct lane *lane) {
+    return --lane->shortcuts >= 0 && list_is_empty(&lane->busy_peers) &&
+           (lane != main_lane || list_is_empty(&progress.chores));
+}
+
 static inline bool progress_allows_shortcut(void) {
-    return --progress.shortcuts >= 0 && list_is_empty(&progress.busy_peers) &&
-           list_is_empty(&progress.chores);
+    return progress_allows_shortcut_in(main_lane);
 }
 
 /* Tells waiters that the wait is not idle. */
 static inline void progress_note(void) {
-    progress.events++;
+    main_lane->events++;
+}
+
+static inline void progress_note_with(const struct peer *peer) {
+    peer->lane->events++;
 }
 
 static inline void progress_mark_busy(struct peer *peer) {
     if (!peer->busy_link.next)
-        list_append(&progress.busy_peers, &peer->busy_link);
+        list_append(&peer->lane->busy_peers, &peer->busy_link);
 }
 
 static inline void chore_schedule(struct chore *chore) {
     if (!chore->link.next)
         list_append(&progress.chores, &chore->link);
 }
+
+/* Runs the chore under the engine's lock: at once if that is the lane that the caller holds, or else soon. */
+void chore_run_in_main_lane(struct chore *chore, const struct lane *held);
+
+bool chores_are_handed_over(void);
 
 static inline void chore_unschedule(struct chore *chore) {
     if (chore->link.next)

@@ -81,7 +81,7 @@ static void end_if_done(struct transfer *receive) {
     if (receive->moved < receive->bytes || receive->owed)
         return;
     stop_fetching(receive);
-    progress_note();
+    progress_note_with(receive->peer);
     receive_end(receive);
 }
 
@@ -109,7 +109,7 @@ static bool fetch(struct transfer *receive) {
                           span_start(&receive->data) + claim.offset, claim.bytes);
     receive->moved += claim.bytes;
     receive->unreported += claim.bytes;
-    progress_note();
+    progress_note_with(receive->peer);
     return claim.offset + claim.bytes < receive->bytes;
 }
 
@@ -121,14 +121,13 @@ static void report_fetched(struct transfer *receive) {
 
 static void find_source(struct transfer *receive, const struct offer *offer) {
     const struct shm_link *link = &receive->peer->link;
-    receive->ticket =
-        (struct ticket){offer->ticket_start, offer->ticket_number, shm_arena(link->segment, link->rank)};
+    receive->ticket = (struct ticket){offer->ticket_start, offer->ticket_number, link_arena(link)};
     receive->remote = (uintptr_t)offer->where;
     if (offer->source != SOURCE_PRIVATE) {
         receive->mapped = link_reach(link, offer->where);
         if (receive->mapped && offer->source == SOURCE_FAR_HEAP)
             fetch_when_sender_is_away(receive);
-    } else if (receive->peer == peer_self()) {
+    } else if (link->out.mailbox == shm.mailbox) {
         receive->mapped = (char *)receive->remote;
     } else if (settings.cross_memory && receive->data.layout->dense) {
         fetch_when_sender_is_away(receive);
@@ -210,7 +209,7 @@ static struct transfer *stand_in_for(struct arrival *arrival) {
 
 /* The posted receive for a message whose sender will not wait, or else one into a buffer of ours. */
 static struct transfer *receive_for_eager(struct peer *peer, struct envelope envelope, int64_t bytes) {
-    struct transfer *receive = posted_take(envelope);
+    struct transfer *receive = posted_take(&peer->lane->posted, envelope);
     if (receive)
         return receive;
     if (!arrivals_want(envelope))
@@ -233,8 +232,8 @@ void receive_on_start(struct peer *peer, const struct start *start) {
 }
 
 void receive_on_offer(struct peer *peer, const struct offer *offer) {
-    struct transfer *receive =
-        offer->eager ? receive_for_eager(peer, offer->envelope, offer->bytes) : posted_take(offer->envelope);
+    struct transfer *receive = offer->eager ? receive_for_eager(peer, offer->envelope, offer->bytes)
+                                            : posted_take(&peer->lane->posted, offer->envelope);
     if (receive) {
         accept_offer(receive, peer, offer, offer + 1);
         return;
@@ -251,9 +250,9 @@ void receive_on_piece(struct peer *peer, const struct piece *piece) {
     peer->quiet_since = 0;
     if (!receive)
         return; /* the rest of an eager message that did not fit */
-    const void *data = piece->where == PIECE_NONE
-                           ? (const char *)(piece + 1)
-                           : piece_address(peer->link.segment, peer->link.rank, piece->where);
+    const void *data = piece->where == PIECE_NONE ? (const char *)(piece + 1)
+                                                  : piece_address(peer->link.segment, peer->link.lane,
+                                                                  peer->link.rank, piece->where);
     int64_t bytes = min64(piece->bytes, receive->bytes - piece->offset);
     span_unpack(&receive->data, piece->offset, data, bytes);
     receive->moved += bytes;
@@ -289,7 +288,7 @@ static bool sender_is_away(struct peer *peer) {
     int64_t now = clock_nanoseconds();
     if (!peer->quiet_since)
         peer->quiet_since = now;
-    return now - peer->quiet_since > (progress.patience ? AWAY_NANOSECONDS : CROWDED_AWAY_NANOSECONDS);
+    return now - peer->quiet_since > (peer->lane->patience ? AWAY_NANOSECONDS : CROWDED_AWAY_NANOSECONDS);
 }
 
 void receive_advance(struct peer *peer) {

@@ -35,8 +35,8 @@ static void set_stage(struct transfer *send, enum transfer_stage stage) {
 
 static void end(struct transfer *send, enum status status) {
     set_stage(send, SEND_SETTLING);
-    ticket_return(send->ticket, span_bytes(&send->data));
-    progress_note();
+    ticket_return(send->peer->link.lane, send->ticket, span_bytes(&send->data));
+    progress_note_with(send->peer);
     request_end(&send->request, status);
 }
 
@@ -62,15 +62,15 @@ static bool write_piece(struct transfer *send) {
         attached = bytes = min64(send->claim.bytes, link->longest_body - (int64_t)sizeof *piece);
         span_pack(&send->data, send->claim.offset, piece + 1, bytes);
     } else {
-        distance_pack(far, &send->data, send->claim.offset, piece_address(&shm, boot.host_rank, where),
-                      bytes);
+        distance_pack(far, &send->data, send->claim.offset,
+                      piece_address(&shm, link->lane, boot.host_rank, where), bytes);
     }
     *piece = (struct piece){send->partner, send->claim.offset, (int32_t)bytes, where};
     ring_commit(link, PACKET_PIECE, (int64_t)sizeof *piece + attached);
     send->claim.offset += bytes;
     send->claim.bytes -= bytes;
     send->moved += bytes;
-    progress_note();
+    progress_note_with(send->peer);
     return true;
 }
 
@@ -174,7 +174,7 @@ static void describe_source(struct transfer *send, struct offer *offer, struct s
         return;
     }
     if (source.kind != SOURCE_NONE && is_reachable(send) && send->bytes)
-        send->ticket = ticket_take();
+        send->ticket = ticket_take(send->peer->link.lane);
     offer->ticket_start = send->ticket.start;
     offer->ticket_number = (int16_t)send->ticket.number;
     offer->source = send->ticket.number == TICKET_NONE ? SOURCE_NONE : source.kind;

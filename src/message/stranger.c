@@ -5,12 +5,11 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/settings.h"
-#include "message/arrival.h"
 #include "message/call.h"
+#include "message/lane.h"
 #include "message/wait.h"
 #include "transport/net/net.h"
 #include "transport/shm/guest.h"
-#include "transport/shm/poll.h"
 
 #include <stdlib.h>
 
@@ -65,7 +64,7 @@ static void dismiss(struct stranger *stranger) {
     if (peer->unexpected_bytes)
         arrivals_forget(peer);
     peer_hang_up(peer);
-    poll_detach(&peer->link);
+    poll_detach(&main_lane->rings, &peer->link);
     guest_dismiss(&peer->link);
     stranger->is_dismissed = true;
     guest_count--;
@@ -127,12 +126,12 @@ static struct peer *add_guest(const struct peer_card *card) {
     if (!segment)
         return NULL;
     struct peer *guest = stranger_add(card->address, card->segment);
-    peer_init(guest);
-    poll_attach(&guest->link, segment, (int)card->host_rank);
+    peer_init(guest, main_lane);
+    poll_attach(&main_lane->rings, &guest->link, segment, (int)card->host_rank);
     guest_count++;
     guest_count_cpus(&guests_cpus, shm.mailbox);
     guest_count_cpus(&guests_cpus, guest->link.out.mailbox);
-    poll_set.on_sweep = look_at_guests;
+    main_lane->rings.on_sweep = look_at_guests;
     return guest;
 }
 

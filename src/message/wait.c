@@ -3,11 +3,10 @@
 #include "message/wait.h"
 
 #include "base/clock.h"
-#include "base/lock.h"
 #include "boot/boot.h"
 #include "message/progress.h"
+#include "message/rounds.h"
 #include "transport/net/net.h"
-#include "transport/shm/poll.h"
 
 #include <sched.h>
 
@@ -25,83 +24,107 @@ enum {
     MEMORY_SLEEP_NANOSECONDS = 1000000,
     LONGEST_SLEEP_NANOSECONDS = 100000000,
     UNWATCHED_NANOSECONDS = 30000000,
-    YIELDS_BETWEEN_NOTES = 16,
 };
 
 void (*wait_before_sleep)(void);
 
 static const struct wait_watcher *watcher;
-static bool crowded, is_nap_suggested;
-static uint64_t returns, passes; /* by waiters: takings of the lock, and polls */
+static atomic_bool crowded; /* relaxed: it is a hint */
+static bool is_nap_suggested;
 
 void wait_set_watcher(const struct wait_watcher *new_watcher) {
     watcher = new_watcher;
 }
 
-void tutti_wait_end(struct waiter *waiter) {
-    if (waiter->watch)
-        watcher->end(waiter->watch);
+static void change_lanes(struct lane *from, struct lane *to) {
+    if (from == to)
+        return;
+    lane_unlock(from);
+    lane_return(to);
+}
+
+bool tutti_wait_end(struct waiter *waiter) {
+    struct watch *watch = waiter->watch;
+    if (watch) {
+        change_lanes(waiter->lane, main_lane);
+        watcher->end(watch);
+        change_lanes(main_lane, waiter->lane);
+    }
     waiter->watch = NULL;
     if (!engine_is_threaded()) /* otherwise another thread may be asleep on it */
         alarm_clear(waiter->alarm);
     waiter->alarm = 0;
+    return watch && waiter->lane != main_lane;
 }
 
-static void return_to_engine(void) {
-    engine_lock();
-    returns++;
-}
-
-static void yield(void) {
-    engine_unlock();
+static void yield(struct lane *lane) {
+    lane_unlock(lane);
     sched_yield();
-    return_to_engine();
+    lane_return(lane);
 }
 
 void wait_set_crowded(bool is_crowded) {
-    crowded = is_crowded;
-    progress.patience = crowded ? 0 : PATIENCE;
+    atomic_store_explicit(&crowded, is_crowded, memory_order_relaxed);
+    main_lane->patience = is_crowded ? 0 : PATIENCE;
 }
 
 /* Other load on the host may push two ranks onto one CPU. They notice by each other's marks, and then
  * behave as on a crowded host. Relaxed: the mark is only a hint. */
-static void yield_and_look_for_peers(void) {
-    static int suspicion;
+static void yield_and_look_for_peers(struct lane *lane) {
     _Atomic int *last_rank = &shm.cpus[(unsigned)sched_getcpu() % SHM_CPUS].last_rank;
     atomic_store_explicit(last_rank, boot.host_rank, memory_order_relaxed);
-    yield();
+    yield(lane);
     bool met_peer = atomic_load_explicit(last_rank, memory_order_relaxed) != boot.host_rank;
-    suspicion = met_peer ? YIELDS_TO_FORGET : suspicion - (suspicion > 0);
-    progress.patience = suspicion ? 0 : PATIENCE;
+    lane->suspicion = met_peer ? YIELDS_TO_FORGET : lane->suspicion - (lane->suspicion > 0);
+    lane->patience = lane->suspicion ? 0 : PATIENCE;
 }
 
-static void give_way(void) {
-    if (crowded)
-        yield();
+static void give_way(struct lane *lane) {
+    if (atomic_load_explicit(&crowded, memory_order_relaxed))
+        yield(lane);
     else
-        yield_and_look_for_peers();
+        yield_and_look_for_peers(lane);
+}
+
+/* From a side lane this disturbs the main one's thread, so it is done seldom. */
+static void tell_of_sleep(struct waiter *waiter, int64_t now) {
+    struct lane *lane = waiter->lane;
+    if (lane != main_lane && now - max64(waiter->told_at, waiter->idle_since) < UNWATCHED_NANOSECONDS)
+        return;
+    waiter->told_at = now;
+    change_lanes(lane, main_lane);
+    uint64_t before = main_lane->events;
+    if (wait_before_sleep)
+        wait_before_sleep();
+    if (main_lane->events != before)
+        lane_wake(main_lane);
+    else if (waiter->watch)
+        watcher->look(waiter->watch, waiter, now);
+    change_lanes(main_lane, lane);
 }
 
 static void sleep_until_woken(struct waiter *waiter, int64_t now) {
-    if (wait_before_sleep)
-        wait_before_sleep();
-    if (waiter->events != progress.events)
+    struct lane *lane = waiter->lane;
+    if (waiter->events == lane->events)
+        tell_of_sleep(waiter, now);
+    if (waiter->events != lane->events)
         return;
     const struct wait_reason *reason = &waiter->reason;
-    int64_t longest = reason->kind == WAIT_MEMORY ? MEMORY_SLEEP_NANOSECONDS : LONGEST_SLEEP_NANOSECONDS;
+    /* A lane that the alarm is not set for has its own thread, but that may leave at any time. */
+    bool may_miss = reason->kind == WAIT_MEMORY || lanes_all() & ~waiter->alarm;
+    int64_t longest = may_miss ? MEMORY_SLEEP_NANOSECONDS : LONGEST_SLEEP_NANOSECONDS;
     if (reason->deadline)
         longest = min64(longest, max64(0, reason->deadline - now));
-    if (waiter->watch)
-        watcher->look(waiter->watch, waiter, now);
     bool is_newly_long = watcher && !waiter->watch && now - waiter->idle_since > UNWATCHED_NANOSECONDS;
-    if (net_is_open())
+    if (net_is_open() && waiter->alarm & ALARM_MAIN_LANE)
         net_stand_down();
-    engine_unlock();
+    lane_unlock(lane);
     if (is_newly_long)
         waiter->watch = watcher->begin();
     alarm_sleep(waiter->alarm, min64(now - waiter->idle_since, longest));
-    return_to_engine();
-    poll_set.until_sweep = 0;
+    lane_return(lane);
+    lane->rings.until_sweep = 0;
+    lane->has_slept = true;
 }
 
 void wait_suggest_nap(void) {
@@ -111,19 +134,21 @@ void wait_suggest_nap(void) {
 /* The condition gets one more look between setting the alarm and sleeping on it. */
 static void nap(struct waiter *waiter) {
     if (!waiter->alarm || !alarm_is_set(waiter->alarm)) {
-        waiter->alarm = alarm_set();
+        waiter->alarm = alarm_set(ALARM_MAIN_LANE);
         waiter->alarm_set_at = waiter->idle_since;
         atomic_thread_fence(memory_order_seq_cst); /* pairs with the waker's */
         return;
     }
     engine_unlock();
     alarm_sleep(waiter->alarm, NAP_NANOSECONDS);
-    return_to_engine();
+    lane_return(main_lane);
 }
 
 static NOINLINE void idle(struct waiter *waiter) {
-    bool naps = is_nap_suggested;
-    is_nap_suggested = false;
+    struct lane *lane = waiter->lane;
+    bool naps = lane == main_lane && is_nap_suggested;
+    if (naps)
+        is_nap_suggested = false;
     int64_t now = clock_nanoseconds();
     if (!waiter->idle_since)
         waiter->idle_since = now;
@@ -131,9 +156,13 @@ static NOINLINE void idle(struct waiter *waiter) {
         if (naps)
             nap(waiter);
         else
-            give_way();
-    } else if (!waiter->alarm || !alarm_is_set(waiter->alarm)) {
-        waiter->alarm = alarm_set();
+            give_way(lane);
+        return;
+    }
+    unsigned beat = rounds_beat(lane);
+    rounds_hurry(lane);
+    if (beat & ~waiter->alarm || !alarm_is_set(waiter->alarm)) {
+        waiter->alarm = alarm_set(beat);
         waiter->alarm_set_at = clock_nanoseconds();
         waiter->grace_over = false;
     } else if (waiter->grace_over) {
@@ -144,17 +173,23 @@ static NOINLINE void idle(struct waiter *waiter) {
     }
 }
 
-static bool is_time_to_yield(unsigned idle_polls) {
-    unsigned spins = net_is_open() ? idle_polls * SPINS_IN_NETWORK_POLL : idle_polls;
-    return !progress.patience || (spins >= SPINS && spins % SPINS_BETWEEN_YIELDS == 0);
+static bool uses_network(const struct lane *lane) {
+    return net_is_open() && lane == main_lane;
+}
+
+static bool is_time_to_yield(const struct lane *lane, unsigned idle_polls) {
+    unsigned spins = uses_network(lane) ? idle_polls * SPINS_IN_NETWORK_POLL : idle_polls;
+    return !lane->patience || (spins >= SPINS && spins % SPINS_BETWEEN_YIELDS == 0);
 }
 
 /* While other threads come and go and move the traffic, a waiter would only be in their way. So it stays out
  * for a small part of the time that it has waited. */
 static NOINLINE void stand_back_if_outpaced(struct waiter *waiter) {
-    uint64_t calls = tutti_engine_lock.takings - returns;
+    struct lane *lane = waiter->lane;
+    uint64_t calls = lane->lock->takings - lane->returns;
+    uint64_t passes = atomic_load_explicit(&lane->passes, memory_order_relaxed);
     bool is_outpaced = waiter->passes && waiter->passes != passes && waiter->calls != calls;
-    if (waiter->events != progress.events) /* its own condition has moved things, and may move more */
+    if (waiter->events != lane->events) /* its own condition has moved things, and may move more */
         waiter->outpaced_since = 0;
     waiter->calls = calls;
     waiter->passes = passes + 1; /* its own comes next */
@@ -165,8 +200,8 @@ static NOINLINE void stand_back_if_outpaced(struct waiter *waiter) {
     int64_t now = clock_nanoseconds();
     waiter->outpaced_since = waiter->outpaced_since ?: now;
     int64_t gap = min64((now - waiter->outpaced_since) / GAPS_IN_WAIT, LONGEST_GAP_NANOSECONDS);
-    bool may_spin = progress.patience;
-    engine_unlock();
+    bool may_spin = lane->patience;
+    lane_unlock(lane);
     if (gap > SHORTEST_NAP_NANOSECONDS)
         nanosleep(&(struct timespec){.tv_nsec = gap}, NULL);
     while (clock_nanoseconds() < now + gap) {
@@ -175,60 +210,52 @@ static NOINLINE void stand_back_if_outpaced(struct waiter *waiter) {
         else
             sched_yield();
     }
-    return_to_engine();
+    lane_return(lane);
 }
 
-static void poll_once(void) {
-    uint64_t before = progress.events;
-    progress_poll();
-    if (!engine_is_threaded())
-        return;
-    passes++;
-    if (progress.events != before)
-        wait_wake_threads();
-    if (engine_lock_is_wanted())
-        yield();
+static void poll_once(struct lane *lane) {
+    progress_poll_from(lane);
+    if (engine_is_threaded() && lock_is_wanted(lane->lock))
+        yield(lane);
 }
 
 void tutti_wait_step(struct waiter *waiter) {
+    struct lane *lane = waiter->lane;
     if (engine_is_threaded())
         stand_back_if_outpaced(waiter);
-    uint64_t before = progress.events;
-    poll_once();
+    uint64_t before = lane->events;
+    poll_once(lane);
     /* The caller's condition may have moved things too, as a collective's does. */
-    bool moved = progress.events != (waiter->idle_polls ? waiter->events : before);
-    waiter->events = progress.events;
+    bool moved = lane->events != (waiter->idle_polls ? waiter->events : before);
+    waiter->events = lane->events;
     if (moved) {
         waiter->idle_polls = 0;
         waiter->idle_since = 0;
         if (unlikely(waiter->alarm))
             tutti_wait_end(waiter);
-    } else if (unlikely(is_time_to_yield(++waiter->idle_polls))) {
+    } else if (unlikely(is_time_to_yield(lane, ++waiter->idle_polls))) {
         idle(waiter);
     } else {
         cpu_relax();
     }
 }
 
-static NOINLINE void give_way_between_polls(void) {
-    static unsigned yields;
-    give_way();
-    if (++yields % YIELDS_BETWEEN_NOTES == 0 && watcher)
-        watcher->note_polling();
+static NOINLINE void give_way_between_polls(struct lane *lane) {
+    give_way(lane);
+    int64_t now = clock_nanoseconds();
+    if (!watcher || now - lane->polling_noted_at < UNWATCHED_NANOSECONDS)
+        return;
+    lane->polling_noted_at = now;
+    change_lanes(lane, main_lane);
+    watcher->note_polling();
+    change_lanes(main_lane, lane);
 }
 
-void tutti_wait_poll(void) {
-    static unsigned idle_polls;
-    uint64_t before = progress.events;
-    poll_once();
-    if (progress.events != before) {
-        idle_polls = 0;
-    } else if (!progress.patience || ++idle_polls % (net_is_open() ? SPINS_BETWEEN_YIELDS : SPINS) == 0) {
-        give_way_between_polls();
-    }
-}
-
-void wait_wake_threads(void) {
-    if (engine_is_threaded())
-        alarm_wake(shm.mailbox);
+void tutti_wait_poll_in(struct lane *lane) {
+    uint64_t before = lane->events;
+    poll_once(lane);
+    if (lane->events != before)
+        lane->idle_polls = 0;
+    else if (!lane->patience || ++lane->idle_polls % (uses_network(lane) ? SPINS_BETWEEN_YIELDS : SPINS) == 0)
+        give_way_between_polls(lane);
 }

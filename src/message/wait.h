@@ -2,10 +2,11 @@
  *
  *     WAIT_UNTIL(!request_is_pending(request), wait_for("a request"));
  *
- * The engine's lock is held whenever the condition is tested, and let go in between. */
+ * The lane's lock, which for WAIT_UNTIL is the engine's, is held whenever the condition is tested, and let go
+ * in between. */
 #pragma once
 
-#include "base/compiler.h"
+#include "message/lane.h"
 
 struct envelope;
 struct group;
@@ -43,12 +44,13 @@ static inline struct wait_reason wait_in_group(const char *collective, const str
 }
 
 struct waiter {
+    struct lane *lane;
     struct wait_reason reason;
     unsigned idle_polls;
     uint32_t alarm;     /* the value of our alarm when we set it, or 0 */
     uint64_t events;    /* how many there had been at the last step */
     int64_t idle_since; /* 0 while only spinning */
-    int64_t alarm_set_at;
+    int64_t alarm_set_at, told_at;
     bool grace_over;
     struct watch *watch; /* the watcher's, once the wait is long; only while the alarm is set */
     /* With threads: */
@@ -75,22 +77,28 @@ extern void (*wait_before_sleep)(void);
 void wait_set_crowded(bool is_crowded);
 
 void tutti_wait_step(struct waiter *waiter);
-void tutti_wait_end(struct waiter *waiter);
 
-#define WAIT_UNTIL(condition, why)                                                                           \
+/* Returns whether it has let go of the lock, so that the condition must be tested again. */
+bool tutti_wait_end(struct waiter *waiter);
+
+#define WAIT_IN_LANE(where, condition, why)                                                                  \
     do {                                                                                                     \
         if (condition)                                                                                       \
             break;                                                                                           \
-        struct waiter waiter_ = {.reason = (why)};                                                           \
+        struct waiter waiter_ = {.lane = (where), .reason = (why)};                                          \
         do                                                                                                   \
             tutti_wait_step(&waiter_);                                                                       \
-        while (!(condition));                                                                                \
-        if (unlikely(waiter_.alarm))                                                                         \
-            tutti_wait_end(&waiter_);                                                                        \
+        while (!(condition) || (unlikely(waiter_.alarm) && tutti_wait_end(&waiter_)));                       \
     } while (0)
 
+#define WAIT_UNTIL(condition, why) WAIT_IN_LANE(main_lane, condition, why)
+
 /* For calls that programs poll with: moves traffic once, and gives way if there was none for a while. */
-void tutti_wait_poll(void);
+void tutti_wait_poll_in(struct lane *lane);
+
+static inline void tutti_wait_poll(void) {
+    tutti_wait_poll_in(main_lane);
+}
 
 /* For a condition that is not met, on a crowded host: the wait is for a peer with real work to do. The
  * scheduler gives that one only as much time as each rank that yields, so the next step naps instead. The
@@ -98,4 +106,6 @@ void tutti_wait_poll(void);
 void wait_suggest_nap(void);
 
 /* Wakes this process's other threads, after ending a request by other means than traffic. */
-void wait_wake_threads(void);
+static inline void wait_wake_threads(void) {
+    lane_wake(main_lane);
+}

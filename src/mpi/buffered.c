@@ -2,6 +2,7 @@
  * fragmentation can refuse a message that the standard's model accepts. */
 #include "mpi/buffered.h"
 
+#include "message/rounds.h"
 #include "mpi/point_to_point.h"
 #include "mpi/rules.h"
 #include "mpi/session.h"
@@ -25,6 +26,7 @@ struct copy {
     struct entry entry;
     struct mpi_buffer *buffer;
     struct transfer send;
+    struct chore clearing;
     char data[];
 };
 
@@ -43,14 +45,19 @@ static void tidy(struct mpi_buffer *buffer) {
         free(buffer);
 }
 
-static void copy_sent(struct request *request) {
-    struct copy *copy = container_of(request, struct copy, send.request);
+static void clear_copy(struct chore *clearing) {
+    struct copy *copy = container_of(clearing, struct copy, clearing);
     struct mpi_buffer *buffer = copy->buffer;
     buffer->used -= copy->send.data.count + buffer->overhead;
     list_remove(&copy->entry.link);
     free(copy);
-    mpi_unwatched_sends--;
+    mpi_unwatched_send_ended();
     tidy(buffer);
+}
+
+static void copy_sent(struct request *request) {
+    struct copy *copy = container_of(request, struct copy, send.request);
+    chore_run_in_main_lane(&copy->clearing, copy->send.peer->lane);
 }
 
 static bool has_room(const struct mpi_buffer *buffer, int64_t bytes) {
@@ -62,10 +69,26 @@ static struct mpi_buffer *buffer_for(const struct mpi_comm *comm) {
     return comm->buffer ?: session && session->buffer ? session->buffer : process_buffer;
 }
 
+static void send_copy(struct mpi_buffer *buffer, const struct side *side) {
+    int64_t bytes = span_bytes(&side->data);
+    struct copy *copy = must_malloc(sizeof *copy + (size_t)bytes);
+    copy->entry.flush = NULL;
+    copy->buffer = buffer;
+    copy->send.request.on_end = copy_sent;
+    copy->clearing.run = clear_copy;
+    list_append(&buffer->entries, &copy->entry.link);
+    buffer->used += bytes + buffer->overhead;
+    mpi_unwatched_sends++;
+    span_pack(&side->data, 0, copy->data, bytes);
+    message_start_send(&copy->send, mpi_route(side), span_of_bytes(copy->data, bytes), false);
+}
+
 int mpi_buffer_send(const struct side *side) {
     int64_t bytes = span_bytes(&side->data);
-    if (buffer_for(side->comm) && !list_is_empty(&buffer_for(side->comm)->entries))
-        tutti_wait_poll(); /* earlier messages may have gone by now */
+    if (buffer_for(side->comm) && !list_is_empty(&buffer_for(side->comm)->entries)) {
+        rounds_make_full(main_lane); /* earlier messages may have gone by now */
+        tutti_wait_poll();
+    }
     struct mpi_buffer *buffer = buffer_for(side->comm);
     if (!buffer)
         return mpi_error(MPI_ERR_BUFFER, "no buffer is attached for a message of %lld bytes",
@@ -75,17 +98,10 @@ int mpi_buffer_send(const struct side *side) {
             MPI_ERR_BUFFER,
             "count = %lld makes %lld bytes, but the attached buffer has %lld, of which %lld are in use",
             (long long)side->data.count, (long long)bytes, (long long)buffer->size, (long long)buffer->used);
-    if (mpi_sends_at_once(side))
-        return MPI_SUCCESS;
-    struct copy *copy = must_malloc(sizeof *copy + (size_t)bytes);
-    copy->entry.flush = NULL;
-    copy->buffer = buffer;
-    copy->send.request.on_end = copy_sent;
-    list_append(&buffer->entries, &copy->entry.link);
-    buffer->used += bytes + buffer->overhead;
-    mpi_unwatched_sends++;
-    span_pack(&side->data, 0, copy->data, bytes);
-    message_start_send(&copy->send, mpi_route(side), span_of_bytes(copy->data, bytes), false);
+    lane_lock_also(main_lane, side->comm->lane);
+    if (!mpi_sends_at_once(side))
+        send_copy(buffer, side);
+    lane_unlock_also(main_lane, side->comm->lane);
     return MPI_SUCCESS;
 }
 

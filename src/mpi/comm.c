@@ -16,8 +16,29 @@
 
 struct mpi_comm mpi_comm_world, mpi_comm_self;
 
+static void destroy(struct chore *destruction) {
+    struct mpi_comm *comm = container_of(destruction, struct mpi_comm, destruction);
+    if (comm->lane != main_lane) {
+        lane_lock(comm->lane);
+        arrivals_discard(&comm->lane->arrivals, comm->group->context);
+        lane_unlock(comm->lane);
+    }
+    tie_release(comm->tie);
+    group_release(comm->group);
+    if (comm->nonblocking)
+        group_release(comm->nonblocking);
+    mpi_errhandler_release(comm->errhandler);
+    mpi_topology_release(comm->topology);
+    free(comm->name);
+    free(comm);
+}
+
 static struct mpi_comm comm_of(struct group *group, struct mpi_errhandler *errhandler) {
-    return (struct mpi_comm){.references = 1, .group = group, .errhandler = mpi_errhandler_hold(errhandler)};
+    return (struct mpi_comm){.references = 1,
+                             .group = group,
+                             .lane = lane_for(group),
+                             .errhandler = mpi_errhandler_hold(errhandler),
+                             .destruction.run = destroy};
 }
 
 static void predefine(struct mpi_comm *comm, MPI_Comm handle, const char *name, struct group *group) {
@@ -34,7 +55,7 @@ void mpi_comms_define(void) {
 struct mpi_comm *mpi_comm_new(struct group *group, struct mpi_errhandler *errhandler) {
     if (!group)
         return NULL;
-    struct mpi_comm *comm = must_malloc(sizeof *comm);
+    struct mpi_comm *comm = must_align(_Alignof(struct mpi_comm), sizeof *comm);
     *comm = comm_of(group, errhandler);
     comm->tie = tie_new(group);
     handle_add(HANDLE_COMM, &comm->object);
@@ -63,18 +84,7 @@ struct group *mpi_comm_nonblocking_group(struct mpi_comm *comm) {
 void mpi_comm_retire(struct mpi_comm *comm) {
     mpi_buffer_drop(&comm->buffer);
     handle_remove(&comm->object);
-    mpi_comm_release(comm);
-}
-
-void mpi_comm_destroy(struct mpi_comm *comm) {
-    tie_release(comm->tie);
-    group_release(comm->group);
-    if (comm->nonblocking)
-        group_release(comm->nonblocking);
-    mpi_errhandler_release(comm->errhandler);
-    mpi_topology_release(comm->topology);
-    free(comm->name);
-    free(comm);
+    mpi_comm_release(comm, main_lane);
 }
 
 static int free_comm(struct mpi_comm **handle, bool synchronize) {

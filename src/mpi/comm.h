@@ -2,6 +2,7 @@
 #pragma once
 
 #include "message/group.h"
+#include "message/progress.h"
 #include "mpi/attribute.h"
 #include "mpi/errhandler.h"
 
@@ -11,9 +12,11 @@ struct mpi_topology;
 struct tie;
 
 struct mpi_comm {
-    struct mpi_object object;
-    int references; /* the program's handle, and each request or message that uses it */
+    _Alignas(CACHE_PAIR) struct mpi_object object;
+    int references; /* under its lane's lock: the program's handle, and each request or message that uses it
+                     */
     struct group *group;
+    struct lane *lane;                 /* of its point-to-point calls */
     struct tie *tie;                   /* if it has processes of other jobs */
     struct mpi_errhandler *errhandler; /* held */
     struct mpi_attributes *attributes;
@@ -23,6 +26,7 @@ struct mpi_comm {
     struct group *nonblocking;     /* for those collectives, made by the first; or NULL */
     mpi_handle session;            /* or 0 */
     unsigned assertions;           /* a bit for each "mpi_assert_" hint that is true */
+    struct chore destruction;
 };
 
 /* Tags for group_key that are not the program's, which has none below 0. */
@@ -46,16 +50,21 @@ struct mpi_comm *mpi_comm_in_session(struct mpi_comm *comm, mpi_handle session);
 /* Ends the program's use of it, after its attributes are gone. */
 void mpi_comm_retire(struct mpi_comm *comm);
 
-void mpi_comm_destroy(struct mpi_comm *comm);
-
-static inline struct mpi_comm *mpi_comm_hold(struct mpi_comm *comm) {
+/* The caller holds the communicator's lane, or the main one. */
+static inline struct mpi_comm *mpi_comm_hold(struct mpi_comm *comm, const struct lane *held) {
+    lane_lock_also(held, comm->lane);
     comm->references++;
+    lane_unlock_also(held, comm->lane);
     return comm;
 }
 
-static inline void mpi_comm_release(struct mpi_comm *comm) {
-    if (unlikely(--comm->references == 0))
-        mpi_comm_destroy(comm);
+static inline void mpi_comm_release(struct mpi_comm *comm, const struct lane *held) {
+    const struct lane *lane = comm->lane;
+    lane_lock_also(held, lane);
+    bool was_last = --comm->references == 0;
+    lane_unlock_also(held, lane);
+    if (unlikely(was_last))
+        chore_run_in_main_lane(&comm->destruction, held);
 }
 
 static inline bool mpi_comm_is_inter(const struct mpi_comm *comm) {

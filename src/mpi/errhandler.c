@@ -177,7 +177,10 @@ int tutti_mpi_comm_create_errhandler(struct mpi_callback comm_errhandler_fn,
 }
 
 int tutti_mpi_comm_set_errhandler(struct mpi_comm *comm, struct mpi_errhandler *errhandler) {
-    return set(HANDLE_COMM, &comm->errhandler, errhandler);
+    lane_lock_also(main_lane, comm->lane); /* where tutti_mpi_blame may be reading it */
+    int error = set(HANDLE_COMM, &comm->errhandler, errhandler);
+    lane_unlock_also(main_lane, comm->lane);
+    return error;
 }
 
 int tutti_mpi_comm_get_errhandler(struct mpi_comm *comm, struct mpi_errhandler **errhandler) {

@@ -10,7 +10,7 @@
 enum { RESTING_SLOTS = 1024 };
 
 atomic_bool tutti_mpi_is_running;
-_Alignas(CACHE_LINE) struct handle_slot tutti_handle_slots[HANDLE_SLOTS];
+_Alignas(CACHE_PAIR) struct handle_slot tutti_handle_slots[HANDLE_SLOTS];
 
 /* The engine's lock is not enough: any thread may make an info object, at any thread level. */
 static pthread_mutex_t slots_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -37,6 +37,24 @@ static uint32_t take_slot(void) {
     return slots_used++;
 }
 
+static void vacate(uint32_t slot) {
+    if (vacant.count++)
+        handle_slot(vacant.last)->next = slot;
+    else
+        vacant.first = slot;
+    vacant.last = slot;
+}
+
+void handle_add_run(enum handle_kind kind, struct mpi_object *const *objects) {
+    pthread_mutex_lock(&slots_mutex);
+    while (slots_used % HANDLE_RUN)
+        vacate(slots_used++);
+    bool has_room = slots_used < HANDLE_SLOTS;
+    for (int i = 0; i < HANDLE_RUN; i++)
+        handle_define(kind, kind << HANDLE_KIND_SHIFT | (has_room ? slots_used++ : take_slot()), objects[i]);
+    pthread_mutex_unlock(&slots_mutex);
+}
+
 void handle_add(enum handle_kind kind, struct mpi_object *object) {
     pthread_mutex_lock(&slots_mutex);
     handle_define(kind, kind << HANDLE_KIND_SHIFT | take_slot(), object);
@@ -47,12 +65,7 @@ void handle_remove(struct mpi_object *object) {
     pthread_mutex_lock(&slots_mutex);
     handle_suspend(object);
     handle_slot(object->handle)->object = NULL;
-    uint32_t next = handle_next_generation(object->handle) % (1U << HANDLE_KIND_SHIFT);
-    if (vacant.count++)
-        handle_slot(vacant.last)->next = next;
-    else
-        vacant.first = next;
-    vacant.last = next;
+    vacate(handle_next_generation(object->handle) % (1U << HANDLE_KIND_SHIFT));
     pthread_mutex_unlock(&slots_mutex);
 }
 

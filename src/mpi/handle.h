@@ -113,6 +113,11 @@ static inline void handle_define(enum handle_kind kind, mpi_handle handle, struc
 /* Gives `object` a new handle. With about four million in use already, the job ends with a message. */
 void handle_add(enum handle_kind kind, struct mpi_object *object);
 
+/* Likewise for HANDLE_RUN objects, whose slots share no pair of cache lines with any other's. */
+enum { HANDLE_RUN = CACHE_PAIR / sizeof(struct handle_slot) };
+
+void handle_add_run(enum handle_kind kind, struct mpi_object *const *objects);
+
 /* From now on the object's handle reads as freed. The object itself is its owner's to free. */
 void handle_remove(struct mpi_object *object);
 

@@ -101,7 +101,7 @@ static void post_parcels(struct partitioned *op) {
     op->unended = op->parcel_count;
     for (int i = 0; i < op->parcel_count; i++) {
         op->parcels[i].has_ended = false;
-        message_start_receive(&op->parcels[i].transfer,
+        message_start_receive(main_lane, &op->parcels[i].transfer,
                               (struct envelope){op->sender.context, op->side.rank, i}, span_of_parcel(op, i));
     }
 }
@@ -205,7 +205,7 @@ int tutti_mpi_psend_init(const void *buf, int partitions, int64_t count, struct 
     op->sender = (struct introduction){context_from_hash(group_fresh_context()), partitions,
                                        count * datatype->layout->size};
     make_parcels(op);
-    struct route route = mpi_route(&side);
+    struct route route = route_to(comm->group, side.rank, side.tag);
     route.envelope.context = context_of_introductions(comm);
     message_start_send(&op->greeting, route, span_of_bytes(&op->sender, sizeof op->sender), false);
     return MPI_SUCCESS;
@@ -223,7 +223,8 @@ int tutti_mpi_precv_init(void *buf, int partitions, int64_t count, struct mpi_da
         return error;
     struct partitioned *op = open_request(&receive_class, &side, partitions, request);
     if (source != MPI_PROC_NULL)
-        message_start_receive(&op->greeting, (struct envelope){context_of_introductions(comm), source, tag},
+        message_start_receive(main_lane, &op->greeting,
+                              (struct envelope){context_of_introductions(comm), source, tag},
                               span_of_bytes(&op->sender, sizeof op->sender));
     return MPI_SUCCESS;
 }
@@ -257,7 +258,7 @@ static bool send_if_whole(struct partitioned *op, int partition) {
     struct parcel *parcel = &op->parcels[index];
     if (--parcel->unready > 0)
         return false;
-    struct route route = mpi_route(&op->side);
+    struct route route = route_to(op->side.comm->group, op->side.rank, op->side.tag);
     route.envelope.context = op->sender.context;
     route.envelope.tag = index;
     struct span data = span_of_parcel(op, index);

@@ -24,7 +24,7 @@ int mpi_report_receive(const struct transfer *receive, struct mpi_status *status
 
 int mpi_cancel_side(struct mpi_request *request) {
     if (mpi_request_is_pending(request))
-        message_cancel(&request->transfer);
+        message_cancel(mpi_request_lane(request), &request->transfer);
     return MPI_SUCCESS;
 }
 

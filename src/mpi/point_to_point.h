@@ -39,7 +39,9 @@ ALWAYS_INLINE int mpi_check_side(const struct side_names *names, const void *buf
 }
 
 static inline struct route mpi_route(const struct side *side) {
-    return route_to(side->comm->group, side->rank, side->tag);
+    struct route route = route_to(side->comm->group, side->rank, side->tag);
+    route.peer = lane_peer(side->comm->lane, route.peer);
+    return route;
 }
 
 static inline struct envelope mpi_pattern(const struct mpi_comm *comm, int source, int tag) {
@@ -56,8 +58,8 @@ ALWAYS_INLINE bool mpi_sends_at_once(const struct side *side) {
 ALWAYS_INLINE bool mpi_receives_at_once(const struct side *side, struct mpi_status *status) {
     struct receipt got;
     if (unlikely(side->rank < 0) ||
-        !message_try_receive(side->comm->group->targets->peers[side->rank],
-                             mpi_pattern(side->comm, side->rank, side->tag), &side->data, &got))
+        !message_try_receive(mpi_route(side).peer, mpi_pattern(side->comm, side->rank, side->tag),
+                             &side->data, &got))
         return false;
     mpi_status_set(status, got.source, got.tag, got.bytes);
     return true;
@@ -66,7 +68,8 @@ ALWAYS_INLINE bool mpi_receives_at_once(const struct side *side, struct mpi_stat
 /* Starts a receive, which ends at once if it is from MPI_PROC_NULL. */
 ALWAYS_INLINE void mpi_start_receive(struct transfer *receive, const struct side *side) {
     if (likely(side->rank != MPI_PROC_NULL)) {
-        message_start_receive(receive, mpi_pattern(side->comm, side->rank, side->tag), side->data);
+        message_start_receive(side->comm->lane, receive, mpi_pattern(side->comm, side->rank, side->tag),
+                              side->data);
         return;
     }
     receive->envelope = (struct envelope){.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG};
@@ -78,9 +81,9 @@ ALWAYS_INLINE void mpi_start_receive(struct transfer *receive, const struct side
 int mpi_report_receive(const struct transfer *receive, struct mpi_status *status);
 
 /* A request that holds the side's layout, and is not started. */
-ALWAYS_INLINE struct mpi_request *mpi_request_for_side(const struct request_class *class,
-                                                       const struct side *side) {
-    struct mpi_request *request = mpi_request_new(class, side->comm);
+ALWAYS_INLINE struct mpi_request *
+mpi_request_for_side(const struct lane *lane, const struct request_class *class, const struct side *side) {
+    struct mpi_request *request = mpi_request_new_in(lane, class, side->comm);
     request->peer.rank = side->rank;
     request->peer.tag = side->tag;
     request->transfer.data = side->data;
@@ -90,6 +93,22 @@ ALWAYS_INLINE struct mpi_request *mpi_request_for_side(const struct request_clas
 
 static inline struct side mpi_side_of(const struct mpi_request *request) {
     return (struct side){request->transfer.data, request->peer.rank, request->peer.tag, request->comm};
+}
+
+/* A message that a matched probe has taken out of matching. */
+struct mpi_message {
+    struct mpi_object object;
+    struct arrival *arrival; /* NULL from MPI_PROC_NULL */
+    struct mpi_comm *comm;   /* held */
+};
+
+/* With mpi_request_lane: the lane that a call holds, by its argument. */
+static inline struct lane *mpi_message_lane(const struct mpi_message *message) {
+    return message->comm ? message->comm->lane : main_lane;
+}
+
+static inline struct lane *mpi_comm_lane(const struct mpi_comm *comm) {
+    return comm->lane;
 }
 
 /* For the classes of such requests. */

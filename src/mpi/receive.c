@@ -19,7 +19,7 @@ static NOINLINE int receive_and_wait(struct side side, struct mpi_status *status
     struct transfer receive;
     receive.request.on_end = NULL;
     mpi_start_receive(&receive, &side);
-    message_wait(&receive);
+    message_wait(side.comm->lane, &receive);
     return mpi_report_receive(&receive, status);
 }
 
@@ -38,8 +38,8 @@ int tutti_mpi_irecv(void *buf, int64_t count, struct mpi_datatype *datatype, int
     int error = mpi_check_side(&mpi_receive_names, buf, count, datatype, source, tag, comm, &side);
     if (unlikely(error))
         return error;
-    *request = mpi_request_for_side(&tutti_receive_class, &side);
-    (*request)->plain = true;
+    *request = mpi_request_for_side(comm->lane, &tutti_receive_class, &side);
+    (*request)->plain = layout_is_permanent(side.data.layout);
     mpi_start_receive(&(*request)->transfer, &side);
     return MPI_SUCCESS;
 }
@@ -50,17 +50,10 @@ int tutti_mpi_recv_init(void *buf, int64_t count, struct mpi_datatype *datatype,
     int error = mpi_check_side(&mpi_receive_names, buf, count, datatype, source, tag, comm, &side);
     if (error)
         return error;
-    *request = mpi_request_for_side(&tutti_receive_class, &side);
+    *request = mpi_request_for_side(comm->lane, &tutti_receive_class, &side);
     mpi_request_make_persistent(*request);
     return MPI_SUCCESS;
 }
-
-/* A message that a matched probe has taken out of matching. */
-struct mpi_message {
-    struct mpi_object object;
-    struct arrival *arrival; /* NULL from MPI_PROC_NULL */
-    struct mpi_comm *comm;   /* held */
-};
 
 static struct mpi_message no_process;
 
@@ -73,7 +66,7 @@ static struct mpi_message *take_message(struct arrival *arrival, struct mpi_comm
         return &no_process;
     struct mpi_message *message = must_malloc(sizeof *message);
     *message = (struct mpi_message){.arrival = arrival, .comm = comm};
-    mpi_comm_hold(comm);
+    mpi_comm_hold(comm, comm->lane);
     handle_add(HANDLE_MESSAGE, &message->object);
     arrival_remove(arrival);
     return message;
@@ -86,12 +79,14 @@ static int probe(int source, int tag, struct mpi_comm *comm, int *flag, struct m
     if (error)
         return error;
     struct envelope pattern = mpi_pattern(comm, source, tag);
+    struct lane *lane = comm->lane;
     struct arrival *arrival = NULL;
     if (source != MPI_PROC_NULL && !flag) {
-        WAIT_UNTIL((arrival = arrivals_find(pattern)), message_pattern_reason(pattern));
-    } else if (source != MPI_PROC_NULL && !(arrival = arrivals_find(pattern))) {
-        tutti_wait_poll();
-        arrival = arrivals_find(pattern);
+        WAIT_IN_LANE(lane, (arrival = arrivals_find(&lane->arrivals, pattern)),
+                     message_pattern_reason(pattern));
+    } else if (source != MPI_PROC_NULL && !(arrival = arrivals_find(&lane->arrivals, pattern))) {
+        tutti_wait_poll_in(lane);
+        arrival = arrivals_find(&lane->arrivals, pattern);
     }
     bool found = arrival || source == MPI_PROC_NULL;
     if (flag)
@@ -137,12 +132,12 @@ int tutti_mpi_imrecv(void *buf, int64_t count, struct mpi_datatype *datatype, st
         return error;
     }
     *message = NULL;
-    *request = mpi_request_for_side(&tutti_receive_class, &side);
+    *request = mpi_request_for_side(mpi_message_lane(taken), &tutti_receive_class, &side);
     if (!taken->arrival)
         return start(*request);
     message_start_matched(&(*request)->transfer, taken->arrival, side.data);
     handle_remove(&taken->object);
-    mpi_comm_release(taken->comm);
+    mpi_comm_release(taken->comm, taken->comm->lane);
     free(taken);
     return MPI_SUCCESS;
 }
@@ -153,6 +148,6 @@ int tutti_mpi_mrecv(void *buf, int64_t count, struct mpi_datatype *datatype, str
     int error = tutti_mpi_imrecv(buf, count, datatype, message, &request);
     if (error)
         return error;
-    message_wait(&request->transfer);
+    message_wait(mpi_request_lane(request), &request->transfer);
     return tutti_mpi_request_complete(request, status);
 }

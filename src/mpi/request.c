@@ -5,7 +5,7 @@
 #include "mpi/rules.h"
 #include "mpi/startup.h"
 
-struct mpi_request *tutti_spare_requests;
+struct request_stock tutti_request_stocks[SHM_LANES];
 
 static const struct request_class done_class = {0};
 
@@ -15,10 +15,18 @@ __attribute__((constructor)) static void define_sent_request(void) {
     handle_define(HANDLE_REQUEST, HANDLE_SENT_REQUEST, &mpi_request_sent.object);
 }
 
-void mpi_request_add_spare(void) {
-    struct mpi_request *request = must_align(_Alignof(struct mpi_request), sizeof *request);
-    handle_add(HANDLE_REQUEST, &request->object);
-    mpi_request_make_spare(request);
+/* Several at a time, so that no two lanes write to one cache line. */
+void mpi_request_add_spares(int lane_number) {
+    struct mpi_request *requests = must_align(CACHE_PAIR, HANDLE_RUN * sizeof *requests);
+    struct mpi_object *objects[HANDLE_RUN];
+    for (int i = HANDLE_RUN; i-- > 0;) {
+        requests[i].lane_number = (uint8_t)lane_number;
+        objects[i] = &requests[i].object;
+        mpi_request_make_spare(&requests[i]);
+    }
+    handle_add_run(HANDLE_REQUEST, objects);
+    for (int i = 0; i < HANDLE_RUN; i++)
+        handle_suspend(objects[i]);
 }
 
 struct mpi_request *mpi_request_done(struct mpi_comm *comm) {
@@ -30,7 +38,7 @@ struct mpi_request *mpi_request_done(struct mpi_comm *comm) {
 static int destroy(struct mpi_request *request) {
     int error = request->class->release ? request->class->release(request) : MPI_SUCCESS;
     if (request->comm)
-        mpi_comm_release(request->comm);
+        mpi_comm_release(request->comm, mpi_request_lane(request));
     mpi_request_make_spare(request);
     return error;
 }
@@ -83,7 +91,8 @@ int tutti_mpi_cancel(struct mpi_request **request) {
 
 static void destroy_when_ended(struct request *engine) {
     struct mpi_request *request = container_of(engine, struct mpi_request, engine);
-    mpi_unwatched_sends -= request->class->sends;
+    if (request->class->sends)
+        mpi_unwatched_send_ended();
     destroy(request);
 }
 

@@ -31,7 +31,8 @@ struct mpi_request {
     _Alignas(CACHE_LINE) struct mpi_object object;
     bool persistent;
     bool active; /* started, and not yet completed by a wait or a test */
-    bool plain;  /* a receive that is not persistent, whose completion has a shortcut */
+    bool plain;  /* a receive, of a basic type and not persistent, whose completion has a shortcut */
+    uint8_t lane_number;
     const struct request_class *class;
     struct mpi_comm *comm; /* held, or NULL */
     union {
@@ -52,38 +53,53 @@ struct mpi_request {
 };
 
 /* Freed requests, each with its slot in the table of handles. The last to be freed is still in cache. */
-extern struct mpi_request *tutti_spare_requests;
+extern struct request_stock {
+    _Alignas(CACHE_PAIR) struct mpi_request *spare;
+} tutti_request_stocks[SHM_LANES];
 
 /* Stands for every nonblocking send that has left by the time its call returns. */
 extern struct mpi_request mpi_request_sent;
 
-void mpi_request_add_spare(void);
-
-static inline void mpi_request_make_spare(struct mpi_request *request) {
-    request->next_spare = tutti_spare_requests;
-    tutti_spare_requests = request;
+/* A request keeps to one lane for life, and all of it is under that lane's lock. */
+static inline struct lane *mpi_request_lane(const struct mpi_request *request) {
+    return &tutti_lanes[request->lane_number];
 }
 
-/* mpi_request_new, when there is a spare. */
-ALWAYS_INLINE struct mpi_request *mpi_request_reuse(const struct request_class *class, struct mpi_comm *comm,
-                                                    bool plain) {
-    struct mpi_request *request = tutti_spare_requests;
-    tutti_spare_requests = request->next_spare;
+void mpi_request_add_spares(int lane_number);
+
+static inline void mpi_request_make_spare(struct mpi_request *request) {
+    struct request_stock *stock = &tutti_request_stocks[request->lane_number];
+    request->next_spare = stock->spare;
+    stock->spare = request;
+}
+
+/* mpi_request_new_in, when there is a spare. The caller sets `comm`. */
+ALWAYS_INLINE struct mpi_request *mpi_request_reuse(struct request_stock *stock,
+                                                    const struct request_class *class, bool plain) {
+    struct mpi_request *request = stock->spare;
+    stock->spare = request->next_spare;
     handle_renew(HANDLE_REQUEST, &request->object);
     request->persistent = false;
     request->active = true;
     request->plain = plain;
     request->class = class;
-    request->comm = comm ? mpi_comm_hold(comm) : NULL;
     request->engine.on_end = NULL;
     return request;
 }
 
 /* An active request, whose status the caller sets. */
+static inline struct mpi_request *
+mpi_request_new_in(const struct lane *lane, const struct request_class *class, struct mpi_comm *comm) {
+    struct request_stock *stock = &tutti_request_stocks[lane->number];
+    if (unlikely(!stock->spare))
+        mpi_request_add_spares(lane->number);
+    struct mpi_request *request = mpi_request_reuse(stock, class, false);
+    request->comm = comm ? mpi_comm_hold(comm, lane) : NULL;
+    return request;
+}
+
 static inline struct mpi_request *mpi_request_new(const struct request_class *class, struct mpi_comm *comm) {
-    if (unlikely(!tutti_spare_requests))
-        mpi_request_add_spare();
-    return mpi_request_reuse(class, comm, false);
+    return mpi_request_new_in(main_lane, class, comm);
 }
 
 static inline void mpi_request_make_persistent(struct mpi_request *request) {
@@ -127,18 +143,14 @@ int tutti_mpi_request_report(struct mpi_request *request, struct mpi_status *sta
 /* Likewise, but then frees it, or makes a persistent one inactive. */
 int tutti_mpi_request_complete(struct mpi_request *request, struct mpi_status *status);
 
-/* The same for most receives: those that went well, and do not hold the last reference to anything. */
+/* The same for most receives: the plain ones that went well, and do not hold their communicator's last
+ * reference. */
 ALWAYS_INLINE bool mpi_request_try_complete(struct mpi_request *request, struct mpi_status *status) {
     const struct transfer *receive = &request->transfer;
-    if (unlikely(!request->plain || request->engine.status != STATUS_OK))
-        return false;
-    int *comm_references = &request->comm->references, *layout_references = &receive->data.layout->references;
-    int comm_left = *comm_references - 1, layout_left = *layout_references - 1;
-    if (unlikely(!comm_left || !layout_left))
+    if (unlikely(!request->plain || request->engine.status != STATUS_OK || request->comm->references == 1))
         return false;
     mpi_status_set(status, receive->envelope.source, receive->envelope.tag, receive->bytes);
-    *comm_references = comm_left;
-    *layout_references = layout_left;
+    request->comm->references--;
     handle_suspend(&request->object);
     mpi_request_make_spare(request);
     return true;

@@ -5,6 +5,11 @@
 
 enum mode { STANDARD, SYNCHRONOUS, BUFFERED };
 
+/* The attached buffers are under the engine's lock. */
+static inline const struct lane *lane_of(enum mode mode, const struct mpi_comm *comm) {
+    return mode == BUFFERED ? main_lane : comm->lane;
+}
+
 /* Whether the send needs no transfer of the caller's. Then `*error` says how it went. */
 ALWAYS_INLINE bool ends_at_once(enum mode mode, const struct side *side, int *error) {
     if (mode == STANDARD)
@@ -69,7 +74,7 @@ ALWAYS_INLINE int nonblocking(enum mode mode, PARAMETERS, struct mpi_request **r
         *request = error ? NULL : &mpi_request_sent;
         return error;
     }
-    *request = mpi_request_for_side(&classes[mode], &side);
+    *request = mpi_request_for_side(lane_of(mode, comm), &classes[mode], &side);
     message_start_send(&(*request)->transfer, mpi_route(&side), side.data, mode == SYNCHRONOUS);
     return MPI_SUCCESS;
 }
@@ -79,7 +84,7 @@ static int persistent(enum mode mode, PARAMETERS, struct mpi_request **request) 
     int error = mpi_check_side(&mpi_send_names, ARGUMENTS, &side);
     if (error)
         return error;
-    *request = mpi_request_for_side(&classes[mode], &side);
+    *request = mpi_request_for_side(lane_of(mode, comm), &classes[mode], &side);
     mpi_request_make_persistent(*request);
     return MPI_SUCCESS;
 }

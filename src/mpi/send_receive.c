@@ -36,15 +36,16 @@ static int run(const struct side *out, const struct side *in, bool replaces, str
     bool is_sent = mpi_sends_at_once(out);
     if (is_sent && mpi_receives_at_once(in, status))
         return MPI_SUCCESS;
+    struct lane *lane = out->comm->lane;
     struct exchange exchange;
     begin(&exchange, out, in, replaces, is_sent);
     if (request_is_pending(&exchange.send.request)) {
         struct layout *layout = layout_hold(out->data.layout); /* another thread may free its type */
-        message_wait(&exchange.receive);
-        message_wait(&exchange.send);
+        message_wait(lane, &exchange.receive);
+        message_wait(lane, &exchange.send);
         layout_release(layout);
     } else {
-        message_wait(&exchange.receive);
+        message_wait(lane, &exchange.receive);
     }
     if (exchange.copy)
         free(exchange.copy);
@@ -82,7 +83,7 @@ static const struct request_class exchange_class = {
 
 static int start(const struct side *out, const struct side *in, bool replaces, struct mpi_request **request) {
     struct exchange *exchange = must_malloc(sizeof *exchange);
-    *request = exchange->request = mpi_request_new(&exchange_class, out->comm);
+    *request = exchange->request = mpi_request_new_in(out->comm->lane, &exchange_class, out->comm);
     (*request)->exchange = exchange;
     (*request)->engine.status = STATUS_PENDING;
     exchange->layouts[0] = layout_hold(out->data.layout);

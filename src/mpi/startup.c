@@ -24,7 +24,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-int mpi_unwatched_sends;
+_Atomic int mpi_unwatched_sends;
 
 /* Of the World model. It publishes nothing, and is atomic so that any thread may ask. */
 static _Atomic enum { BEFORE_INIT, INITIALIZED, FINALIZED } world;
@@ -71,6 +71,11 @@ static void leave(void) {
     engine_stop();
     tutti_mpi_anytime_unlock();
     engine_lock();
+}
+
+void mpi_unwatched_send_ended(void) {
+    mpi_unwatched_sends--;
+    wait_wake_threads();
 }
 
 void mpi_remove_user(void) {

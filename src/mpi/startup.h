@@ -8,4 +8,7 @@ void mpi_add_user(int thread_level);
 void mpi_remove_user(void);
 
 /* The sends under way that the program cannot wait for, since it has freed or buffered them. */
-extern int mpi_unwatched_sends;
+extern _Atomic int mpi_unwatched_sends;
+
+/* In any lane. */
+void mpi_unwatched_send_ended(void);

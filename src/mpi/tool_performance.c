@@ -1,7 +1,6 @@
 /* Performance variables. They cost the engine nothing: a level is measured when a tool asks for it, and a
  * handle keeps its own distance from a count that runs all the time. */
-#include "message/arrival.h"
-#include "message/posted.h"
+#include "message/lane.h"
 #include "mpi/rules.h"
 #include "mpi/tool.h"
 #include "transport/net/net.h"
@@ -13,19 +12,41 @@ static uint64_t length_of(const struct list *list) {
     return length;
 }
 
+static uint64_t sum_over_lanes(uint64_t (*measure)(const struct lane *lane)) {
+    uint64_t sum = 0;
+    lanes_for_each (lane, lanes_all()) {
+        lane_lock_also(main_lane, lane);
+        sum += lane->lock ? measure(lane) : 0; /* there is none before MPI_Init */
+        lane_unlock_also(main_lane, lane);
+    }
+    return sum;
+}
+
+static uint64_t posted_in(const struct lane *lane) {
+    return length_of(&lane->posted.queue) + (uint64_t)lane->posted.indexed;
+}
+
+static uint64_t unexpected_in(const struct lane *lane) {
+    return length_of(&lane->arrivals.queue);
+}
+
+static uint64_t unexpected_bytes_in(const struct lane *lane) {
+    uint64_t bytes = 0;
+    list_for_each (link, &lane->arrivals.queue)
+        bytes += (uint64_t)container_of(link, struct arrival, link)->cost;
+    return bytes;
+}
+
 static uint64_t posted_receives(void) {
-    return length_of(&tutti_posted.queue) + (uint64_t)tutti_posted.indexed;
+    return sum_over_lanes(posted_in);
 }
 
 static uint64_t unexpected_messages(void) {
-    return length_of(&tutti_arrivals);
+    return sum_over_lanes(unexpected_in);
 }
 
 static uint64_t unexpected_bytes(void) {
-    uint64_t bytes = 0;
-    list_for_each (link, &tutti_arrivals)
-        bytes += (uint64_t)container_of(link, struct arrival, link)->cost;
-    return bytes;
+    return sum_over_lanes(unexpected_bytes_in);
 }
 
 /* Relaxed, here and below: a count orders nothing. */

@@ -20,7 +20,7 @@ enum {
 };
 
 /* A lock that this PE holds or is queued for. A PE can stand in a queue only once. */
-struct claim {
+struct lock_claim {
     struct table_entry entry;
     struct list link;
 };
@@ -36,27 +36,27 @@ static struct table_key key_of(const void *lock) {
 static bool try_claim(const void *lock) {
     if (table_find(&claims, key_of(lock)))
         return false;
-    struct claim *claim = pool_take(&spare_claims, sizeof *claim);
+    struct lock_claim *claim = pool_take(&spare_claims, sizeof *claim);
     claim->entry.key = key_of(lock);
     table_insert(&claims, &claim->entry);
     list_append(&all_claims, &claim->link);
     return true;
 }
 
-static void drop_claim(struct claim *claim) {
+static void drop_claim(struct lock_claim *claim) {
     table_remove(&claims, &claim->entry);
     list_remove(&claim->link);
     pool_give(&spare_claims, claim);
 }
 
-static struct claim *claim_on(const void *lock) {
+static struct lock_claim *claim_on(const void *lock) {
     struct table_entry *entry = table_find(&claims, key_of(lock));
-    return entry ? container_of(entry, struct claim, entry) : NULL;
+    return entry ? container_of(entry, struct lock_claim, entry) : NULL;
 }
 
 void shmem_locks_forget(void) {
     list_for_each (link, &all_claims)
-        drop_claim(container_of(link, struct claim, link));
+        drop_claim(container_of(link, struct lock_claim, link));
 }
 
 ALWAYS_INLINE uint32_t apply(const char *call, void *lock, int pe, enum rma_operation operation,
@@ -135,7 +135,7 @@ int tutti_shmem_test_lock(const char *call, void *lock) {
  * standard asks for. */
 void tutti_shmem_clear_lock(const char *call, void *lock) {
     engine_lock();
-    struct claim *claim = claim_on(lock);
+    struct lock_claim *claim = claim_on(lock);
     engine_unlock();
     if (unlikely(!claim))
         tutti_shmem_fail(call, "lock", "%p, which this PE does not hold", lock);

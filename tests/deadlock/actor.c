@@ -138,6 +138,25 @@ static void all_threads_wait(void) {
     ring_beside(receive_from_next);
 }
 
+static void *receive_from_next_in(void *comm) {
+    int own_word;
+    MPI_Recv(&own_word, 1, MPI_INT, (rank + 1) % size, TAG, *(MPI_Comm *)comm, MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+static void threads_wait_apart(void) {
+    MPI_Comm comms[2];
+    pthread_t thread;
+    for (int i = 0; i < 2; i++) {
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+        MPI_Comm_set_name(comms[i], i ? "second" : "first");
+    }
+    if (rank == 0)
+        send_to(1, TAG + 1, comms[1]);
+    CHECK_EQUAL(pthread_create(&thread, NULL, receive_from_next_in, &comms[1]), 0);
+    receive_from_next_in(&comms[0]);
+}
+
 static void thread_cannot_call(void) {
     ring_beside(idle);
 }
@@ -248,6 +267,7 @@ int main(int count, char **words) {
         SCENE(fence, SINGLE),
         SCENE(queues, SINGLE),
         SCENE(all_threads_wait, MULTIPLE),
+        SCENE(threads_wait_apart, MULTIPLE),
         SCENE(thread_cannot_call, FUNNELED),
         SCENE(helper_sleeps, MULTIPLE),
         SCENE(helper_computes, MULTIPLE),

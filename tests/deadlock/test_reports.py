@@ -166,6 +166,11 @@ class Certain(JobTest):
     def test_every_thread_waits(self):
         self.assertEqual(self.deadlock(2, "all_threads_wait").count("and another thread"), 2)
 
+    def test_threads_that_wait_on_communicators_of_their_own(self):
+        report = self.deadlock(2, "threads_wait_apart")
+        self.assertEqual(report.count("and another thread"), 2)
+        self.assertIn("nearly a match: 4 bytes from rank 0, tag 8, on second", report)
+
     def test_a_thread_that_may_not_call(self):
         self.assertIn("cycle: rank 0", self.deadlock(2, "thread_cannot_call"))
 

@@ -19,6 +19,13 @@ tutti_mpi_test(p2p VARIANT threads ARGS --threads threads RANKS 1 2 3 HOSTS ab)
 # The engine's lock is on, so a call that keeps it during a callback or an error would hang.
 tutti_mpi_test(p2p VARIANT locked ARGS --threads bad_input buffered completion generalized RANKS 2)
 
+tutti_mpi_test(p2p VARIANT side_lane ARGS --threads --duplicate ${topics} protocols threads RANKS 2)
+
+# Only one rank asks for threads. Whichever starts first decides whether there are side lanes.
+add_test(NAME p2p.mixed_levels
+         COMMAND mpiexec --timeout 100 -n 1 $<TARGET_FILE:p2p> --threads --duplicate modes random
+                 : -n 2 $<TARGET_FILE:p2p> --duplicate modes random)
+
 tutti_mpi_test(p2p VARIANT no_cross_memory ENV TUTTI_CROSS_MEMORY=off RANKS 2
                ARGS messages_arrive_when_a_side_computes messages_wake_a_side_that_sleeps
                     long_message_needs_no_help_from_its_sender truncation)

@@ -1,6 +1,6 @@
 /* Runs the cases that the command line names, each by its own name or its file's:
  *
- *     mpiexec -n 2 p2p [--threads] cancel ready_marks_in_payload_are_only_data
+ *     mpiexec -n 2 p2p [--threads] [--duplicate] cancel ready_marks_in_payload_are_only_data
  */
 #include "harness.h"
 
@@ -17,6 +17,8 @@ static struct test_case {
     void (*run)(void);
 } cases[MOST_CASES];
 static int case_count;
+
+MPI_Comm test_world;
 
 static int process_ids[MOST_RANKS];
 static sigset_t call_back_signal;
@@ -58,7 +60,7 @@ bool cross_memory_is_allowed(void) {
     return allowed;
 }
 
-static void start(bool threaded) {
+static void start(bool threaded, bool duplicates) {
     sigemptyset(&call_back_signal);
     sigaddset(&call_back_signal, SIGRTMIN);
     sigprocmask(SIG_BLOCK, &call_back_signal, NULL);
@@ -66,6 +68,9 @@ static void start(bool threaded) {
     int level = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, provided;
     MPI_Init_thread(NULL, NULL, level, &provided);
     CHECK(provided >= level);
+    test_world = MPI_COMM_WORLD;
+    if (duplicates)
+        MPI_Comm_dup(MPI_COMM_WORLD, &test_world);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
     CHECK(ranks <= MOST_RANKS);
@@ -105,8 +110,9 @@ static void run_named(const char *name) {
 int main(int argc, char **argv) {
     CHECK_THAT(argc > 1, "name the cases to run");
     bool threaded = !strcmp(argv[1], "--threads");
-    start(threaded);
-    for (int i = 1 + threaded; i < argc; i++)
+    bool duplicates = argc > 1 + threaded && !strcmp(argv[1 + threaded], "--duplicate");
+    start(threaded, duplicates);
+    for (int i = 1 + threaded + duplicates; i < argc; i++)
         run_named(argv[i]);
     MPI_Finalize();
     return 0;

@@ -6,7 +6,9 @@
 #include <mpi.h>
 #include <stdbool.h>
 
-#define WORLD MPI_COMM_WORLD
+/* MPI_COMM_WORLD, or with --duplicate a duplicate, which in a job with threads is in a side lane. */
+extern MPI_Comm test_world;
+#define WORLD test_world
 
 /* Sizes that take each protocol: one cell, several cells, pooled pieces, rendezvous. */
 enum { TINY = 8, SMALL = 700, MEDIUM = 20000, LONG = 300000 };

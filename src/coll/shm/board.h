@@ -218,7 +218,7 @@ static inline void board_next_round(struct board *board) {
     board->round++;
     /* Taking our next slot's line now overlaps that with the way back to the program and in again. */
     cpu_prefetch_to_write(board_slot(board, board->rank, board->round));
-    board->patience = progress.patience;
+    board->patience = main_lane->patience;
     progress_note();
 }
 

@@ -1,5 +1,6 @@
 /* Starting, waiting and testing. These walk the program's own arrays of requests and statuses, so they are
  * compiled for each ABI. The three verbs differ only in whether they block and whether they free. */
+#include "message/rounds.h"
 #include "mpi/abi/entry.h"
 #include "mpi/request.h"
 
@@ -58,38 +59,100 @@ static inline void store_empty(struct abi_status *status) {
         status->error = MPI_SUCCESS;
 }
 
-ALWAYS_INLINE void await(struct mpi_request *request) {
-    WAIT_UNTIL(!mpi_request_is_pending(request), tutti_mpi_request_reason(request));
+/* A send that left at once is in no lane, and never changes. */
+static inline struct lane *lane_of(const struct mpi_request *request, struct lane *otherwise) {
+    return request->object.handle == HANDLE_SENT_REQUEST ? otherwise : mpi_request_lane(request);
 }
 
-static NOINLINE int collect_any(enum verb verb, struct mpi_request *request, struct abi_status *status) {
+static NOINLINE struct lane *common_lane(int count, const abi_handle *requests) {
+    struct lane *common = NULL;
+    for (int i = 0; i < count; i++) {
+        const struct mpi_request *request = find(requests[i]);
+        struct lane *lane = request ? lane_of(request, common) : common;
+        if (common && lane != common)
+            return main_lane;
+        common = lane;
+    }
+    return common;
+}
+
+/* Locks the call's home: the lane of all its requests, or else the main one, from which it reaches into the
+ * others. Requests that are in no lane need none. */
+ALWAYS_INLINE struct lane *enter(int count, const abi_handle *requests) {
+    if (!engine_is_threaded())
+        return main_lane;
+    struct lane *home = common_lane(count, requests);
+    if (home)
+        lane_lock(home);
+    return home;
+}
+
+ALWAYS_INLINE void leave(struct lane *home) {
+    if (engine_is_threaded() && home)
+        lane_unlock(home);
+}
+
+static inline bool is_abroad(struct lane *home, const struct mpi_request *request) {
+    return engine_is_threaded() && lane_of(request, home) != home;
+}
+
+static NOINLINE bool is_pending_abroad(struct lane *home, const struct mpi_request *request) {
+    lane_lock(mpi_request_lane(request));
+    bool is_pending = mpi_request_is_pending(request);
+    lane_unlock(mpi_request_lane(request));
+    rounds_hurry(home);
+    return is_pending;
+}
+
+static inline bool is_pending(struct lane *home, const struct mpi_request *request) {
+    return is_abroad(home, request) ? is_pending_abroad(home, request) : mpi_request_is_pending(request);
+}
+
+static NOINLINE struct wait_reason reason_abroad(const struct mpi_request *request) {
+    lane_lock(mpi_request_lane(request));
+    struct wait_reason reason = tutti_mpi_request_reason(request);
+    lane_unlock(mpi_request_lane(request));
+    return reason;
+}
+
+ALWAYS_INLINE void await(struct lane *home, struct mpi_request *request) {
+    WAIT_IN_LANE(home, !is_pending(home, request),
+                 is_abroad(home, request) ? reason_abroad(request) : tutti_mpi_request_reason(request));
+}
+
+static NOINLINE int collect_any(enum verb verb, struct lane *home, struct mpi_request *request,
+                                struct abi_status *status) {
     struct mpi_status result;
+    struct lane *lane = mpi_request_lane(request);
+    lane_lock_also(home, lane);
     int error = verb == PEEK ? tutti_mpi_request_report(request, &result)
                              : tutti_mpi_request_complete(request, &result);
+    lane_unlock_also(home, lane);
     abi_store_status(status, &result);
     return error;
 }
 
 /* For an active request that has ended. */
-ALWAYS_INLINE int collect(enum verb verb, struct mpi_request *request, abi_handle *handle,
+ALWAYS_INLINE int collect(enum verb verb, struct lane *home, struct mpi_request *request, abi_handle *handle,
                           struct abi_status *status) {
     struct mpi_status result;
     if (verb != PEEK && likely(!request->persistent))
         *handle = ABI_REQUEST_NULL;
     if (request->object.handle == HANDLE_SENT_REQUEST)
         mpi_status_set(&result, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
-    else if (verb == PEEK || unlikely(!mpi_request_try_complete(request, &result)))
-        return collect_any(verb, request, status);
+    else if (verb == PEEK || is_abroad(home, request) ||
+             unlikely(!mpi_request_try_complete(request, &result)))
+        return collect_any(verb, home, request, status);
     abi_store_status(status, &result);
     return MPI_SUCCESS;
 }
 
 /* collect, where no status is wanted. Returns false for all but the commonest requests that have ended. */
-ALWAYS_INLINE bool drop_if_plain(abi_handle *handle) {
+ALWAYS_INLINE bool drop_if_plain(struct lane *home, abi_handle *handle) {
     struct mpi_status unused;
     if (*handle != abi_mark(HANDLE_SENT_REQUEST)) {
         struct mpi_request *request = find(*handle);
-        if (unlikely(!request || !mpi_request_try_complete(request, &unused)))
+        if (unlikely(!request || is_abroad(home, request) || !mpi_request_try_complete(request, &unused)))
             return false;
     }
     *handle = ABI_REQUEST_NULL;
@@ -109,11 +172,11 @@ static COLD int note_error(struct abi_status *statuses, int index, int error, in
 enum { NONE_ENDED = -1 };
 
 /* The first active request that has ended; or NONE_ENDED; or MPI_UNDEFINED if none is active. */
-static inline int first_ended(int count, const abi_handle *requests) {
+static inline int first_ended(struct lane *home, int count, const abi_handle *requests) {
     int found = MPI_UNDEFINED;
     for (int i = 0; i < count; i++) {
         const struct mpi_request *request = find_active(requests[i]);
-        if (request && !mpi_request_is_pending(request))
+        if (request && !is_pending(home, request))
             return i;
         if (request)
             found = NONE_ENDED;
@@ -121,21 +184,22 @@ static inline int first_ended(int count, const abi_handle *requests) {
     return found;
 }
 
-ALWAYS_INLINE int look_for_ended(enum verb verb, int count, const abi_handle *requests) {
+ALWAYS_INLINE int look_for_ended(enum verb verb, struct lane *home, int count, const abi_handle *requests) {
     int found;
     if (verb == WAIT) {
-        WAIT_UNTIL((found = first_ended(count, requests)) != NONE_ENDED, wait_for("one of several requests"));
-    } else if ((found = first_ended(count, requests)) == NONE_ENDED) {
-        tutti_wait_poll();
-        found = first_ended(count, requests);
+        WAIT_IN_LANE(home, (found = first_ended(home, count, requests)) != NONE_ENDED,
+                     wait_for("one of several requests"));
+    } else if ((found = first_ended(home, count, requests)) == NONE_ENDED) {
+        tutti_wait_poll_in(home);
+        found = first_ended(home, count, requests);
     }
     return found;
 }
 
-static bool all_ended(int count, const abi_handle *requests) {
+static bool all_ended(struct lane *home, int count, const abi_handle *requests) {
     for (int i = 0; i < count; i++) {
         const struct mpi_request *request = find_active(requests[i]);
-        if (request && mpi_request_is_pending(request))
+        if (request && is_pending(home, request))
             return false;
     }
     return true;
@@ -148,17 +212,17 @@ ALWAYS_INLINE int one(enum verb verb, const char *name, int count, abi_handle *r
     int error = check(name, count, requests, is_array, missing);
     if (unlikely(error || missing))
         return error;
-    engine_lock();
+    struct lane *home = enter(count, requests);
     if (verb == WAIT && !is_array && find_active(*requests))
-        await(find(*requests));
-    int found = look_for_ended(verb, count, requests);
+        await(home, find(*requests));
+    int found = look_for_ended(verb, home, count, requests);
     *flag = found != NONE_ENDED;
     *index = found >= 0 ? found : MPI_UNDEFINED;
     if (found >= 0)
-        error = collect(verb, find(requests[found]), &requests[found], status);
+        error = collect(verb, home, find(requests[found]), &requests[found], status);
     else if (found == MPI_UNDEFINED)
         store_empty(status);
-    engine_unlock();
+    leave(home);
     return abi_return(call_of(name), error);
 }
 
@@ -168,26 +232,26 @@ ALWAYS_INLINE int all(enum verb verb, const char *name, int count, abi_handle *r
     int outcome = check(name, count, requests, true, missing);
     if (unlikely(outcome || missing))
         return outcome;
-    engine_lock();
-    if (verb != WAIT && !all_ended(count, requests))
-        tutti_wait_poll();
-    bool ended = verb == WAIT || all_ended(count, requests);
+    struct lane *home = enter(count, requests);
+    if (verb != WAIT && !all_ended(home, count, requests))
+        tutti_wait_poll_in(home);
+    bool ended = verb == WAIT || all_ended(home, count, requests);
     *flag = ended;
     for (int i = 0; i < count && ended; i++) {
-        if (verb != PEEK && abi_status_is_ignored(statuses) && drop_if_plain(&requests[i]))
+        if (verb != PEEK && abi_status_is_ignored(statuses) && drop_if_plain(home, &requests[i]))
             continue;
         struct mpi_request *request = find_active(requests[i]);
         int error = MPI_SUCCESS;
         if (request) {
-            await(request);
-            error = collect(verb, request, &requests[i], status_at(statuses, i));
+            await(home, request);
+            error = collect(verb, home, request, &requests[i], status_at(statuses, i));
         } else {
             store_empty(status_at(statuses, i));
         }
         if (unlikely(error || outcome))
             outcome = note_error(statuses, i, error, outcome);
     }
-    engine_unlock();
+    leave(home);
     return abi_return(call_of(name), outcome);
 }
 
@@ -200,21 +264,21 @@ static int some(enum verb verb, const char *name, int count, abi_handle *request
     int outcome = check(name, count, requests, true, missing);
     if (unlikely(outcome || missing))
         return outcome;
-    engine_lock();
-    if (first_ended(count, requests) >= 0)
-        tutti_wait_poll(); /* or one that keeps ending would starve the rest */
-    int first = look_for_ended(verb, count, requests), ended = 0;
+    struct lane *home = enter(count, requests);
+    if (home && first_ended(home, count, requests) >= 0)
+        tutti_wait_poll_in(home); /* or one that keeps ending would starve the rest */
+    int first = look_for_ended(verb, home, count, requests), ended = 0;
     for (int i = first; i >= 0 && i < count; i++) {
         struct mpi_request *request = find_active(requests[i]);
-        if (!request || mpi_request_is_pending(request))
+        if (!request || is_pending(home, request))
             continue;
-        int error = collect(verb, request, &requests[i], status_at(statuses, ended));
+        int error = collect(verb, home, request, &requests[i], status_at(statuses, ended));
         if (unlikely(error || outcome))
             outcome = note_error(statuses, ended, error, outcome);
         indices[ended++] = i;
     }
     *outcount = first == MPI_UNDEFINED ? MPI_UNDEFINED : ended;
-    engine_unlock();
+    leave(home);
     return abi_return(call_of(name), outcome);
 }
 
@@ -225,10 +289,12 @@ ALWAYS_INLINE int start(const char *name, int count, const abi_handle *requests,
     for (int i = 0; i < count; i++)
         if (unlikely(requests[i] == ABI_REQUEST_NULL))
             return reject_request(name, requests, i, is_array);
-    engine_lock();
-    for (int i = 0; i < count && !error; i++)
-        error = tutti_mpi_request_start(find(requests[i]));
-    engine_unlock();
+    for (int i = 0; i < count && !error; i++) {
+        struct mpi_request *request = find(requests[i]);
+        lane_lock(mpi_request_lane(request));
+        error = tutti_mpi_request_start(request);
+        lane_unlock(mpi_request_lane(request));
+    }
     return abi_return(call_of(name), error);
 }
 

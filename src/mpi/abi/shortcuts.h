@@ -7,7 +7,8 @@
 #include "mpi/abi/window_shortcuts.h"
 #include "mpi/point_to_point.h"
 
-/* One thread, a real rank and tag, and data that is one run. Two factors below 2^31 cannot overflow. */
+/* One thread, and so the main lane; a real rank and tag, and data that is one run. Two factors below 2^31
+ * cannot overflow. */
 ALWAYS_INLINE bool abi_plain_side(const void *buffer, int64_t count, abi_handle datatype, int rank, int tag,
                                   abi_handle comm, struct side *side) {
     const struct mpi_datatype *type = abi_find(HANDLE_DATATYPE, datatype);
@@ -26,7 +27,8 @@ ALWAYS_INLINE bool abi_shortcut_send(const void *buf, int64_t count, abi_handle 
                                      abi_handle comm) {
     struct side side;
     return abi_plain_side(buf, count, datatype, dest, tag, comm, &side) &&
-           message_try_send_line(mpi_route(&side), span_start(&side.data), span_bytes(&side.data));
+           message_try_send_line(route_to(side.comm->group, dest, tag), span_start(&side.data),
+                                 span_bytes(&side.data));
 }
 
 ALWAYS_INLINE bool abi_shortcut_isend(const void *buf, int64_t count, abi_handle datatype, int dest, int tag,
@@ -40,14 +42,17 @@ ALWAYS_INLINE bool abi_shortcut_isend(const void *buf, int64_t count, abi_handle
 ALWAYS_INLINE bool abi_shortcut_irecv(void *buf, int64_t count, abi_handle datatype, int source, int tag,
                                       abi_handle comm, abi_handle *request) {
     struct side side;
-    if (unlikely(!request || !tutti_spare_requests || !list_is_empty(&tutti_arrivals)) ||
-        !abi_plain_side(buf, count, datatype, source, tag, comm, &side))
+    struct request_stock *stock = &tutti_request_stocks[0];
+    if (unlikely(!request) || !abi_plain_side(buf, count, datatype, source, tag, comm, &side) ||
+        unlikely(!stock->spare || !list_is_empty(&main_lane->arrivals.queue) ||
+                 !layout_is_permanent(side.data.layout)))
         return false;
     struct envelope pattern = pattern_from(side.comm->group, source, tag);
-    struct mpi_request *made = mpi_request_reuse(&tutti_receive_class, side.comm, true);
+    struct mpi_request *made = mpi_request_reuse(stock, &tutti_receive_class, true);
+    made->comm = side.comm;
+    side.comm->references++;
     made->transfer.data = side.data;
-    layout_hold(side.data.layout);
-    posted_add(&made->transfer, pattern);
+    posted_add(&main_lane->posted, &made->transfer, pattern);
     *request = abi_mark(made->object.handle);
     return true;
 }

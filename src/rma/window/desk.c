@@ -146,7 +146,7 @@ void desk_leave(struct desk *desk) {
 }
 
 static bool enter(struct desk *desk, struct visit *visit) {
-    if (!progress.patience || atomic_load_explicit(&desk->request.away, memory_order_relaxed))
+    if (!main_lane->patience || atomic_load_explicit(&desk->request.away, memory_order_relaxed))
         return false;
     while (atomic_exchange_explicit(&desk->occupied, true, memory_order_acquire))
         if (!wait_a_little(visit))

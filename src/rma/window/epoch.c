@@ -27,7 +27,7 @@ void window_notice_read(struct window *window, int rank, const void *place, uint
 }
 
 void tutti_window_poll(struct window *window) {
-    window->watchful = !progress.patience;
+    window->watchful = !main_lane->patience;
     window->until_poll = window->watchful ? 0 : FLUSHES_BETWEEN_POLLS;
     if (window->watchful && !window->accessed) /* the program reads the memory by itself */
         window_notice_read(window, window->rank, window, 0);
@@ -45,7 +45,7 @@ void tutti_window_poll(struct window *window) {
         if ((window)->keeps_desk || !progress_allows_shortcut())                                             \
             progress_poll();                                                                                 \
         else                                                                                                 \
-            for (int looks_ = progress.patience; looks_ > 0 && !(condition); looks_--)                       \
+            for (int looks_ = main_lane->patience; looks_ > 0 && !(condition); looks_--)                     \
                 cpu_relax();                                                                                 \
         WAIT_UNTIL(condition, wait_for(what));                                                               \
     } while (0)
@@ -152,7 +152,7 @@ static NOINLINE void await_lock(struct window *window, int rank, bool exclusive)
 /* Most locks are held for a moment. Looking seldom lets the holder keep the line, and its data, in cache. */
 static bool take_lock_soon(struct window_control *control, bool exclusive) {
     for (int pauses = FEWEST_PAUSES; !control_take_free_lock(control, exclusive); pauses *= 2) {
-        if (!progress.patience || pauses > MOST_PAUSES)
+        if (!main_lane->patience || pauses > MOST_PAUSES)
             return false;
         for (int i = 0; i < pauses; i++)
             cpu_relax();

@@ -1,5 +1,5 @@
-/* The alarm counts up: odd when set, even once it has sounded. So a thread that is slow to fall asleep
- * cannot take another thread's later setting for its own. */
+/* Sounding clears the alarm's lanes, and counts in the bits above them. So a thread that is slow to fall
+ * asleep cannot take another thread's later setting for its own. */
 #include "transport/shm/alarm.h"
 
 #include <limits.h>
@@ -9,19 +9,24 @@
 #include <unistd.h>
 
 /* Release: the waker's news is visible to whoever sees the alarm sounded. Pairs with alarm_set. */
-static bool advance(struct shm_mailbox *mailbox, uint32_t setting) {
-    return atomic_compare_exchange_strong_explicit(&mailbox->alarm, &setting, setting + 1,
+static bool advance(struct shm_mailbox *mailbox, uint32_t *setting) {
+    return atomic_compare_exchange_strong_explicit(&mailbox->alarm, setting, (*setting | ALARM_LANES) + 1,
                                                    memory_order_release, memory_order_relaxed);
 }
 
 void alarm_sound(struct shm_mailbox *mailbox) {
-    if (advance(mailbox, atomic_load_explicit(&mailbox->alarm, memory_order_relaxed) | 1))
-        syscall(SYS_futex, &mailbox->alarm, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+    uint32_t setting = atomic_load_explicit(&mailbox->alarm, memory_order_relaxed); /* advance checks it */
+    while (setting & ALARM_LANES) {
+        if (advance(mailbox, &setting)) {
+            syscall(SYS_futex, &mailbox->alarm, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+            return;
+        }
+    }
 }
 
-uint32_t alarm_set(void) {
+uint32_t alarm_set(unsigned lanes) {
     /* Acquire pairs with the release in advance. */
-    return atomic_fetch_or_explicit(&shm.mailbox->alarm, 1, memory_order_acquire) | 1;
+    return atomic_fetch_or_explicit(&shm.mailbox->alarm, lanes, memory_order_acquire) | lanes;
 }
 
 bool alarm_is_set(uint32_t setting) {
@@ -30,7 +35,7 @@ bool alarm_is_set(uint32_t setting) {
 }
 
 void alarm_clear(uint32_t setting) {
-    advance(shm.mailbox, setting);
+    advance(shm.mailbox, &setting);
 }
 
 void alarm_sleep(uint32_t setting, int64_t nanoseconds) {

@@ -2,12 +2,14 @@
 #include "transport/shm/arena.h"
 
 #include "base/hash.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "memory/region.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -15,10 +17,12 @@ enum {
     MiB = 1 << 20,
     PAGE = 4096,
     PACKETS_IN_RING = 8,
+    LIMIT_SHARE = 16, /* side lanes take at most this part of a limit on addresses or file sizes */
 };
 
 struct job_header {
     _Alignas(CACHE_PAIR) _Atomic uint64_t settings_digest;
+    _Atomic int lanes; /* as the first rank to come has decided */
     _Alignas(CACHE_PAIR) struct shm_cpu cpus[SHM_CPUS];
 };
 
@@ -46,6 +50,42 @@ static int64_t share_of(int64_t ranks, int64_t whole, int64_t least, int64_t mos
     return max64(least, min64(most, INT64_C(1) << log2_floor((uint64_t)(whole / ranks))));
 }
 
+static int64_t lane_bytes(const struct shm_segment *segment) {
+    return segment->regions.size * (segment->pool_bytes + segment->arena_bytes);
+}
+
+static void place_lane(struct shm_segment *segment, int lane, char *start) {
+    segment->pools[lane] = start;
+    segment->arenas[lane] = start + segment->regions.size * segment->pool_bytes;
+}
+
+static int64_t limited(int64_t bytes, int resource) {
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(resource, &limit);
+    return min64(bytes, (int64_t)(limit.rlim_cur / LIMIT_SHARE));
+}
+
+static int lanes_wanted(const struct shm_segment *segment) {
+    if (!engine_is_threaded())
+        return 1;
+    int64_t room = limited(limited(INT64_C(2048) * MiB, RLIMIT_AS), RLIMIT_FSIZE);
+    return 1 << log2_floor((uint64_t)min64(SHM_LANES, 1 + room / lane_bytes(segment)));
+}
+
+/* Ranks need not ask for threads alike, but they must deal their groups out alike. */
+static void map_side_lanes(struct shm_segment *segment) {
+    int wanted = lanes_wanted(segment), decided = 0;
+    /* Relaxed: the word is all that is shared. */
+    atomic_compare_exchange_strong_explicit(&segment->header->lanes, &decided, wanted, memory_order_relaxed,
+                                            memory_order_relaxed);
+    segment->lanes = decided ?: wanted;
+    if (segment->lanes == 1)
+        return;
+    char *start = region_map_more(&segment->regions, (segment->lanes - 1) * lane_bytes(segment));
+    for (int lane = 1; lane < segment->lanes; lane++, start += lane_bytes(segment))
+        place_lane(segment, lane, start);
+}
+
 void shm_map_segment(struct shm_segment *segment, uint64_t id, int file, int ranks) {
     segment->id = id;
     segment->chunk_bytes = share_of(ranks, 2 * MiB, 8 * KiB, 64 * KiB);
@@ -65,13 +105,14 @@ void shm_map_segment(struct shm_segment *segment, uint64_t id, int file, int ran
     segment->wait_record = (struct job_wait_record *)start;
     segment->header = (struct job_header *)(start + header_at);
     segment->mailboxes = (struct shm_mailbox *)(start + mailboxes_at);
-    segment->pools = start + pools_at;
-    segment->arenas = start + arenas_at;
+    place_lane(segment, 0, start + pools_at);
+    map_side_lanes(segment);
 }
 
 void shm_unmap_segment(struct shm_segment *segment) {
-    char *start = (char *)segment->wait_record, *end = (char *)shm_arena(segment, segment->regions.size);
-    munmap(start, (size_t)(end - start));
+    munmap(segment->wait_record, (size_t)(segment->regions.notes + REGION_NOTES_BYTES));
+    if (segment->lanes > 1)
+        munmap(segment->pools[1], (size_t)((segment->lanes - 1) * lane_bytes(segment)));
     region_close_all(&segment->regions);
 }
 

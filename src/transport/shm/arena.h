@@ -1,9 +1,10 @@
 /* The fixed part of the job's segment, which every rank maps whole:
  *
- *     wait records | job header | mailboxes | pools | arenas
+ *     wait records | job header | mailboxes | pools | arenas | the same two for each side lane
  *
- * Each rank has a mailbox, a pool that it sends long messages through, and an arena, which holds its tickets
- * and the rings that it reads. All zeros is the starting state, so nobody waits for anybody to set it up. */
+ * Each rank has a mailbox. In each lane it has a pool that it sends long messages through, and an arena,
+ * which holds its tickets and the rings that it reads. All zeros is the starting state, so nobody waits for
+ * anybody to set it up. */
 #pragma once
 
 #include "boot/job.h"
@@ -14,6 +15,7 @@
 
 enum {
     SHM_CPUS = 1024,
+    SHM_LANES = 8,
     SHM_TICKETS = 128,
     SHM_GUESTS = 1000,
     SHM_CHUNKS = 64, /* in a pool */
@@ -21,15 +23,11 @@ enum {
 };
 
 struct shm_mailbox {
-    /* Odd while the owner may be asleep; a futex. Every send reads it, so the pair holds nothing busy. */
+    /* A futex: see alarm.h. Every send reads it, so the pair holds nothing busy. */
     _Alignas(CACHE_PAIR) _Atomic uint32_t alarm;
     pid_t pid;
     const uint64_t *witness;  /* an address in the owner that holds shm_witness_value */
     _Atomic uint64_t domains; /* where the owner runs, written once: see coll/hier/domains.h */
-
-    _Alignas(CACHE_PAIR) _Atomic uint64_t rung; /* a bit for each word of `bells` */
-    _Atomic int rings_taken;
-    _Atomic uint64_t bells[SHM_BELL_WORDS]; /* a bit for each ring that has news and is not being polled */
 
     /* For guests, and fixed before the first can come: where the owner may run, and its cgroup's quota. */
     cpu_set_t affinity;
@@ -60,7 +58,12 @@ struct shm_arena {
     struct {
         _Alignas(CACHE_PAIR) _Atomic int64_t claimed;
     } tickets[SHM_TICKETS];
-    struct shm_guest guests[SHM_GUESTS];
+    struct shm_guest guests[SHM_GUESTS]; /* of the main lane */
+
+    _Alignas(CACHE_PAIR) _Atomic uint64_t rung; /* a bit for each word of `bells` */
+    _Atomic int rings_taken;
+    _Atomic uint64_t bells[SHM_BELL_WORDS]; /* a bit for each ring that has news and is not being polled */
+
     _Alignas(CACHE_PAIR) char rings[];
 };
 
@@ -77,7 +80,8 @@ struct shm_segment {
     struct job_wait_record *wait_record; /* ours */
     struct shm_mailbox *mailbox;         /* ours */
     struct shm_mailbox *mailboxes;
-    char *pools, *arenas;
+    int lanes;
+    char *pools[SHM_LANES], *arenas[SHM_LANES];
     int64_t pool_bytes, chunk_bytes;
     int64_t arena_bytes, ring_stride;
     int64_t ring_bytes;   /* a power of two */
@@ -95,10 +99,10 @@ void shm_unmap_segment(struct shm_segment *segment);
 
 uint64_t shm_witness_value(const struct shm_segment *segment, int rank);
 
-static inline struct shm_arena *shm_arena(const struct shm_segment *segment, int rank) {
-    return (struct shm_arena *)(segment->arenas + rank * segment->arena_bytes);
+static inline struct shm_arena *shm_arena(const struct shm_segment *segment, int lane, int rank) {
+    return (struct shm_arena *)(segment->arenas[lane] + rank * segment->arena_bytes);
 }
 
-static inline struct shm_ring *shm_ring(int reader, int number) {
-    return (struct shm_ring *)(shm_arena(&shm, reader)->rings + number * shm.ring_stride);
+static inline struct shm_ring *shm_ring(struct shm_arena *arena, int number) {
+    return (struct shm_ring *)(arena->rings + number * shm.ring_stride);
 }

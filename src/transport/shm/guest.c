@@ -103,7 +103,7 @@ static int take_entry(struct shm_guest *book) {
 }
 
 void guest_open_ring(struct shm_link *link) {
-    struct shm_guest *book = shm_arena(link->segment, link->rank)->guests;
+    struct shm_guest *book = link_arena(link)->guests;
     int entry = take_entry(book);
     link->out.number = link->segment->regions.size + entry;
     if (entry >= SHM_GUESTS || link->out.number >= JOB_MOST_RANKS)
@@ -122,7 +122,7 @@ void guest_open_ring(struct shm_link *link) {
 }
 
 static struct shm_guest *own_book(void) {
-    return shm_arena(&shm, boot.host_rank)->guests;
+    return shm_arena(&shm, 0, boot.host_rank)->guests;
 }
 
 int guest_book_length(void) {

@@ -1,7 +1,7 @@
 /* The buffers that long messages pass through, a piece at a time, so that both sides copy at once.
  *
- * A sender has one pool for all its peers. It lends the pool in chunks, which it fills with pieces, and a
- * chunk comes back when the reader has reported the packet of its last piece consumed. */
+ * In each lane, a sender has one pool for all its peers. It lends the pool in chunks, which it fills with
+ * pieces, and a chunk comes back when the reader has reported the packet of its last piece consumed. */
 #pragma once
 
 #include "transport/shm/ring.h"
@@ -14,8 +14,8 @@ enum {
 /* Returns where in the pool to put up to shm.chunk_bytes, for the link's next packet; or one of the above. */
 int piece_lend(struct shm_link *link, int64_t bytes);
 
-static inline char *piece_address(const struct shm_segment *segment, int owner, int offset) {
-    return segment->pools + owner * segment->pool_bytes + offset;
+static inline char *piece_address(const struct shm_segment *segment, int lane, int owner, int offset) {
+    return segment->pools[lane] + owner * segment->pool_bytes + offset;
 }
 
 /* Takes back all that was lent to a peer that has ended. */

@@ -13,60 +13,63 @@ enum {
     UNLISTED_LOOKS = 8,
 };
 
-struct poll_set poll_set;
-
-static struct shm_link **links; /* our own ranks in order, then guests */
-static int link_count;
-static struct shm_link *guests[SHM_GUESTS]; /* by their entry in our book */
+static struct shm_link *guests[SHM_GUESTS]; /* of the main lane, by their entry in our book */
 static struct packet never_marked;
 
-static void start_polling(struct shm_link *link) {
+static void start_polling(struct poll_set *set, struct shm_link *link) {
     ring_set_flag(link, RING_POLLED, true);
     if (!link->in.listed)
-        poll_set.links[poll_set.count++] = link;
+        set->links[set->count++] = link;
     link->in.listed = true;
 }
 
-static void start_reading(struct shm_link *link, struct shm_ring *ring) {
+static void start_reading(struct poll_set *set, struct shm_link *link, struct shm_ring *ring) {
     link->in.ring = ring;
     link->in.cells = ring->cells;
     link->in.mask = (uint64_t)link->segment->ring_bytes - 1; /* the writer's size */
-    start_polling(link);
+    start_polling(set, link);
 }
 
-static void meet_guest(struct shm_link *link, int entry) {
+static void meet_guest(struct poll_set *set, struct shm_link *link, int entry) {
     struct shm_ring *ring = guest_ring(link, entry);
     if (!ring)
         return;
     guests[entry] = link;
-    start_reading(link, ring);
+    start_reading(set, link, ring);
 }
 
 /* A guest that we have not visited yet is heard when we do. */
-static void answer_bell(int number) {
+static void answer_bell(struct poll_set *set, int number) {
     int entry = number - boot.host_size;
     if (entry < 0)
-        start_reading(links[shm_ring(boot.host_rank, number)->writer], shm_ring(boot.host_rank, number));
+        start_reading(set, set->all[shm_ring(set->arena, number)->writer], shm_ring(set->arena, number));
     else if (guests[entry])
-        start_polling(guests[entry]);
-    for (int i = boot.host_size; entry >= 0 && !guests[entry] && i < link_count; i++)
-        meet_guest(links[i], entry);
+        start_polling(set, guests[entry]);
+    for (int i = boot.host_size; entry >= 0 && !guests[entry] && i < set->all_count; i++)
+        meet_guest(set, set->all[i], entry);
 }
 
-void poll_attach(struct shm_link *link, struct shm_segment *segment, int rank) {
+void poll_open(struct poll_set *set, int lane) {
+    set->lane = lane;
+    set->arena = shm_arena(&shm, lane, boot.host_rank);
+}
+
+void poll_attach(struct poll_set *set, struct shm_link *link, struct shm_segment *segment, int rank) {
     *link = (struct shm_link){.out.mailbox = &segment->mailboxes[rank],
+                              .out.lane_bit = 1U << set->lane,
                               .in.cells = (char *)&never_marked,
                               .longest_body = shm.longest_body,
                               .segment = segment,
-                              .rank = rank};
-    if (link_count == 0 || link_count >= boot.host_size) {
-        size_t room = (size_t)max64(boot.host_size, link_count + 1);
-        links = must_realloc(links, room, sizeof(void *));
-        poll_set.links = must_realloc(poll_set.links, room, sizeof(void *));
+                              .rank = rank,
+                              .lane = set->lane};
+    if (set->all_count == 0 || set->all_count >= boot.host_size) {
+        size_t room = (size_t)max64(boot.host_size, set->all_count + 1);
+        set->all = must_realloc(set->all, room, sizeof(void *));
+        set->links = must_realloc(set->links, room, sizeof(void *));
     }
-    links[link_count++] = link;
+    set->all[set->all_count++] = link;
     for (int entry = segment == &shm ? 0 : guest_book_length(); entry-- > 0;)
-        meet_guest(link, entry);
+        meet_guest(set, link, entry);
 }
 
 static void drop(struct shm_link **list, int *count, const struct shm_link *link) {
@@ -75,22 +78,22 @@ static void drop(struct shm_link **list, int *count, const struct shm_link *link
             list[i] = list[--*count];
 }
 
-void poll_detach(struct shm_link *link) {
-    drop(links, &link_count, link);
-    drop(poll_set.links, &poll_set.count, link);
+void poll_detach(struct poll_set *set, struct shm_link *link) {
+    drop(set->all, &set->all_count, link);
+    drop(set->links, &set->count, link);
     for (int entry = guest_book_length(); entry-- > 0;)
         if (guests[entry] == link)
             guests[entry] = NULL;
 }
 
-void poll_answer_bells(void) {
+void poll_answer_bells(struct poll_set *set) {
     /* Both acquires pair with the releases in ring_bell. */
-    for (uint64_t words = atomic_exchange_explicit(&shm.mailbox->rung, 0, memory_order_acquire); words;
+    for (uint64_t words = atomic_exchange_explicit(&set->arena->rung, 0, memory_order_acquire); words;
          words &= words - 1) {
         int word = __builtin_ctzll(words);
-        for (uint64_t bits = atomic_exchange_explicit(&shm.mailbox->bells[word], 0, memory_order_acquire);
+        for (uint64_t bits = atomic_exchange_explicit(&set->arena->bells[word], 0, memory_order_acquire);
              bits; bits &= bits - 1)
-            answer_bell(word * 64 + __builtin_ctzll(bits));
+            answer_bell(set, word * 64 + __builtin_ctzll(bits));
     }
 }
 
@@ -102,24 +105,23 @@ static bool keep_polling(struct shm_link *link) {
     return !silent || flagged;
 }
 
-void poll_sweep(void) {
-    static int turn;
-    poll_set.until_sweep = LOOKS_BETWEEN_SWEEPS;
-    if (poll_set.on_sweep)
-        poll_set.on_sweep();
-    if (poll_set.count > ALWAYS_POLLED) {
+void poll_sweep(struct poll_set *set) {
+    set->until_sweep = LOOKS_BETWEEN_SWEEPS;
+    if (set->on_sweep)
+        set->on_sweep();
+    if (set->count > ALWAYS_POLLED) {
         int kept = 0;
-        for (int i = 0; i < poll_set.count; i++) {
-            struct shm_link *link = poll_set.links[i];
+        for (int i = 0; i < set->count; i++) {
+            struct shm_link *link = set->links[i];
             link->in.listed = keep_polling(link);
             if (link->in.listed)
-                poll_set.links[kept++] = link;
+                set->links[kept++] = link;
         }
-        poll_set.count = kept;
+        set->count = kept;
     }
     for (int i = 0; i < UNLISTED_LOOKS; i++) {
-        turn = (turn + 1) % link_count;
-        if (!links[turn]->in.listed && ring_peek(links[turn]))
-            start_polling(links[turn]);
+        set->turn = (set->turn + 1) % set->all_count;
+        if (!set->all[set->turn]->in.listed && ring_peek(set->all[set->turn]))
+            start_polling(set, set->all[set->turn]);
     }
 }

@@ -12,8 +12,8 @@ static void open_ring(struct shm_link *link) {
         guest_open_ring(link);
     } else {
         /* Relaxed: it only makes the number ours. The first bell publishes `writer`. */
-        out->number = atomic_fetch_add_explicit(&out->mailbox->rings_taken, 1, memory_order_relaxed);
-        out->ring = shm_ring(link->rank, out->number);
+        out->number = atomic_fetch_add_explicit(&link_arena(link)->rings_taken, 1, memory_order_relaxed);
+        out->ring = shm_ring(link_arena(link), out->number);
         out->ring->writer = boot.host_rank;
     }
     out->cells = out->ring->cells;
@@ -34,11 +34,11 @@ bool ring_find_room(struct shm_link *link, uint64_t bytes) {
 }
 
 static void ring_bell(struct shm_link *link) {
-    struct shm_mailbox *mailbox = link->out.mailbox;
+    struct shm_arena *arena = link_arena(link);
     int word = link->out.number / 64, bit = link->out.number % 64;
     /* Both releases pair with the acquires in poll_answer_bells. */
-    atomic_fetch_or_explicit(&mailbox->bells[word], UINT64_C(1) << bit, memory_order_release);
-    atomic_fetch_or_explicit(&mailbox->rung, UINT64_C(1) << word, memory_order_release);
+    atomic_fetch_or_explicit(&arena->bells[word], UINT64_C(1) << bit, memory_order_release);
+    atomic_fetch_or_explicit(&arena->rung, UINT64_C(1) << word, memory_order_release);
 }
 
 void tutti_ring_call_reader(struct shm_link *link) {
@@ -46,7 +46,7 @@ void tutti_ring_call_reader(struct shm_link *link) {
         net_carry(link);
     else if (!(ring_flags(link->out.ring) & RING_POLLED))
         ring_bell(link);
-    alarm_wake(link->out.mailbox);
+    link_wake(link);
 }
 
 void ring_set_flag(struct shm_link *link, uint32_t flag, bool on) {

@@ -23,7 +23,8 @@ struct shm_writer {
     uint64_t stale_until; /* before here, a cell may start with old payload, which could pass for a mark */
     struct shm_ring *ring;
     struct shm_mailbox *mailbox;
-    int number; /* of the ring, in the reader's arena */
+    int number;        /* of the ring, in the reader's arena */
+    unsigned lane_bit; /* in the reader's alarm */
 };
 
 struct shm_reader {
@@ -43,6 +44,7 @@ struct shm_link {
     int64_t longest_body;        /* of a packet */
     struct shm_segment *segment; /* the peer's, */
     int rank;                    /* and its rank there */
+    int lane;
     struct distance distance;
     int loans, oldest_loan, newest_loan; /* chunks that the peer may still be reading */
     bool lending;                        /* it is on the list of links with loans */
@@ -52,6 +54,14 @@ struct shm_link {
 /* The address here of a place in the peer's segment, or NULL if it cannot be mapped. */
 static inline void *link_reach(const struct shm_link *link, heap_place place) {
     return region_reach_in(&link->segment->regions, place);
+}
+
+static inline struct shm_arena *link_arena(const struct shm_link *link) {
+    return shm_arena(link->segment, link->lane, link->rank);
+}
+
+static inline void link_wake(const struct shm_link *link) {
+    alarm_wake_lanes(link->out.mailbox, link->out.lane_bit);
 }
 
 /* Returns whether `bytes` more fit, after opening the ring or asking how far the reader is. */
@@ -113,7 +123,7 @@ ALWAYS_INLINE void ring_publish(struct shm_link *link, struct packet *packet, in
         out->stale_until = end + mask + 1;
     /* Taking lines ahead of need keeps a stream of packets from waiting for each in turn. */
     cpu_prefetch_to_write(cells + ((end + RING_LOOKAHEAD_BYTES) & mask));
-    if (unlikely(alarm_may_sleep(out->mailbox) || !(ring_flags(out->ring) & RING_POLLED)))
+    if (unlikely((alarm_lanes(out->mailbox) & out->lane_bit) || !(ring_flags(out->ring) & RING_POLLED)))
         tutti_ring_call_reader(link);
 }
 
@@ -142,7 +152,7 @@ static inline void ring_report(struct shm_link *link) {
     /* Release pairs with the acquire in ring_consumed: our reads come before its next writes. */
     atomic_store_explicit(&link->in.ring->consumed, link->in.head, memory_order_release);
     distance_signal(&link->in.ring->beacon, link->in.head);
-    alarm_wake(link->out.mailbox);
+    link_wake(link);
 }
 
 /* Reports come a quarter of a ring apart, so that a writer that waits does not chase the reader by lines. */

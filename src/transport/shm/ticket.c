@@ -4,25 +4,29 @@
 #include "boot/boot.h"
 #include "transport/shm/arena.h"
 
-static int64_t next_start[SHM_TICKETS];
-static int spare[SHM_TICKETS], spare_count, used_count;
+static struct book {
+    _Alignas(CACHE_PAIR) int64_t next_start[SHM_TICKETS];
+    int spare[SHM_TICKETS], spare_count, used_count;
+} books[SHM_LANES];
 
 static _Atomic int64_t *counter_of(struct ticket ticket) {
     return &ticket.arena->tickets[ticket.number].claimed;
 }
 
-struct ticket ticket_take(void) {
-    if (!spare_count && used_count == SHM_TICKETS)
+struct ticket ticket_take(int lane) {
+    struct book *book = &books[lane];
+    if (!book->spare_count && book->used_count == SHM_TICKETS)
         return (struct ticket){.number = TICKET_NONE};
-    int number = spare_count ? spare[--spare_count] : used_count++;
-    return (struct ticket){next_start[number], number, shm_arena(&shm, boot.host_rank)};
+    int number = book->spare_count ? book->spare[--book->spare_count] : book->used_count++;
+    return (struct ticket){book->next_start[number], number, shm_arena(&shm, lane, boot.host_rank)};
 }
 
-void ticket_return(struct ticket ticket, int64_t bytes) {
+void ticket_return(int lane, struct ticket ticket, int64_t bytes) {
     if (ticket.number == TICKET_NONE)
         return;
-    next_start[ticket.number] += bytes;
-    spare[spare_count++] = ticket.number;
+    struct book *book = &books[lane];
+    book->next_start[ticket.number] += bytes;
+    book->spare[book->spare_count++] = ticket.number;
 }
 
 struct claim ticket_claim(struct ticket ticket, int64_t bytes, int64_t most) {

@@ -23,10 +23,10 @@ struct claim {
 };
 
 /* The number is TICKET_NONE while all are in use; the sender then copies everything. */
-struct ticket ticket_take(void);
+struct ticket ticket_take(int lane);
 
 /* When the message's `bytes` have all been copied, or never will be. */
-void ticket_return(struct ticket ticket, int64_t bytes);
+void ticket_return(int lane, struct ticket ticket, int64_t bytes);
 
 /* Claims up to `most` of the message's first `bytes`. The claim is empty once all are taken. */
 struct claim ticket_claim(struct ticket ticket, int64_t bytes, int64_t most);
