@@ -4,6 +4,8 @@
 #include "coll/task.h"
 #include "io/exchange.h"
 
+#include "base/log.h"
+
 #include <errno.h>
 
 void aggregator_open(struct aggregator *aggregator, const struct merge *merge, int index,
@@ -142,8 +144,20 @@ static char *find_data(const struct aggregator *aggregator) {
     return data_travels(aggregator) ? aggregator->inbox : head->address;
 }
 
+static struct strips strips_of(struct parcel_head *head) {
+    return (struct strips){head->strips, .count = head->strip_count};
+}
+
+static void check_head(const struct aggregator *aggregator) {
+    struct strips strips = strips_of(aggregator->head);
+    int64_t bytes = aggregator->head->bytes, window_bytes = aggregator->merge->window_bytes;
+    if (strips.count < 1 || strips.count > IO_MOST_STRIPS || bytes > window_bytes ||
+        !strips_lie_within(&strips, window_bytes, bytes))
+        log_fatal("rank %d has sent a damaged description of its part of a file access", client(aggregator));
+}
+
 static void copy_parcel(struct aggregator *aggregator) {
-    struct strips strips = {aggregator->head->strips, .count = aggregator->head->strip_count};
+    struct strips strips = strips_of(aggregator->head);
     char *data = find_data(aggregator);
     if (!data) {
         stop_at(aggregator, 0, ENOMEM);
@@ -184,6 +198,7 @@ enum status aggregator_step(struct aggregator *aggregator) {
             aggregator->next_rounds[client(aggregator)] = head->next_round;
             if (head->bytes == 0)
                 continue;
+            check_head(aggregator);
             if (writes && data_travels(aggregator)) {
                 errand_receive(errand, merge, client(aggregator), TAG_PARCEL, aggregator->inbox, head->bytes);
                 COLL_AWAIT_UNTIL(aggregator, errand_is_done(errand));

@@ -146,3 +146,17 @@ int64_t layout_cut(const struct layout *layout, int64_t position, int64_t bytes,
         bytes = min64(fitted, bytes - divide_up(bytes, 4));
     }
 }
+
+static bool runs_lie_within(const struct strip *strip, int64_t first, int64_t stride, int64_t bytes) {
+    return first >= 0 && (strip->count == 1 ? stride == 0 : stride >= strip->size) &&
+           first + (strip->count - 1) * stride + strip->size <= bytes;
+}
+
+bool strips_lie_within(const struct strips *strips, int64_t memory_bytes, int64_t packed_bytes) {
+    for (const struct strip *strip = strips->items; strip < strips->items + strips->count; strip++)
+        if (strip->count < 1 || strip->size < 1 ||
+            !runs_lie_within(strip, strip->offset, strip->stride, memory_bytes) ||
+            !runs_lie_within(strip, strip->packed, strip->packed_stride, packed_bytes))
+            return false;
+    return true;
+}

@@ -43,5 +43,8 @@ struct strips {
 int64_t layout_cut(const struct layout *layout, int64_t position, int64_t bytes, int64_t origin,
                    struct strips *strips);
 
+/* For strips from another process: whether they ascend, and stay within that much memory and packed data. */
+bool strips_lie_within(const struct strips *strips, int64_t memory_bytes, int64_t packed_bytes);
+
 void strips_pack(const struct strips *strips, const void *origin, void *packed);
 void strips_unpack(const struct strips *strips, void *origin, const void *packed);

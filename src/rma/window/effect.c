@@ -90,3 +90,36 @@ void tutti_effect_combine(struct window_control *control, int type, int operatio
     reduce_kernels.of[type][operation](block, operands, block, count);
     control_unguard(control);
 }
+
+static bool is_bool(const bool *field) {
+    return *(const unsigned char *)field <= 1;
+}
+
+/* A kernel goes by the type, so the element's size and gap must be that type's. */
+static bool fits_type(const struct effect *effect, int64_t block_bytes) {
+    enum { LONG_DOUBLE = sizeof(long double) };
+    // clang-format off
+    static const uint8_t sizes[REDUCE_TYPE_COUNT] = {
+        [REDUCE_INT8] = 1, 2, 4, 8, 16, [REDUCE_UINT8] = 1, 2, 4, 8, 16,
+        [REDUCE_HALF] = 2, 4, 8, LONG_DOUBLE, 16, [REDUCE_HALF_COMPLEX] = 4, 8, 16, 2 * LONG_DOUBLE, 32,
+        [REDUCE_INT16_INT32] = 6, 8, 12, 8, 12, LONG_DOUBLE + 4, 8, 16};
+    // clang-format on
+    bool is_padded = effect->size & (effect->size - 1);
+    return effect->size == sizes[effect->type] &&
+           effect->gap == (effect->type == REDUCE_INT16_INT32 ? 2 : 0) &&
+           (!is_padded || block_bytes == effect->size);
+}
+
+bool effect_is_sound(const struct effect *effect, int64_t block_bytes) {
+    int operation = effect->operation, size = effect->size, gap = effect->gap;
+    if (!is_bool(&effect->fetches) || !is_bool(&effect->atomic) || effect->type >= REDUCE_TYPE_COUNT)
+        return false;
+    bool only_moves = operation == EFFECT_REPLACE || operation == EFFECT_KEEP;
+    if (!effect->atomic)
+        return only_moves && !gap;
+    if (size == 0 || block_bytes % size || (effect->type ? !fits_type(effect, block_bytes) : gap))
+        return false;
+    if (operation < REDUCE_OPERATION_COUNT)
+        return reduce_kernels.of[effect->type][operation];
+    return only_moves || (operation == EFFECT_COMPARE_SWAP && block_bytes == size && !gap);
+}

@@ -49,6 +49,9 @@ ALWAYS_INLINE void effect_pair_operands(char *operands, const void *value, const
     memcpy(operands + size, expected, size);
 }
 
+/* For what another process has sent: whether it is an effect at all, and one for blocks of that size. */
+bool effect_is_sound(const struct effect *effect, int64_t block_bytes);
+
 /* Operands and results are packed. `maps_words` says whether the memory is such as takes CPU atomics. */
 void tutti_effect_apply(struct effect effect, const struct strided *blocks, const char *operands,
                         char *results, struct window_control *control, bool maps_words);

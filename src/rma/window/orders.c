@@ -7,6 +7,8 @@
 
 _Static_assert(ORDER_MOST_DATA % EFFECT_WIDEST_ELEMENT == 0, "no element may be split between orders");
 
+#define FARTHEST (INT64_MAX / 2) /* that blocks may reach, so that no sum overflows */
+
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static struct table served;
 
@@ -66,6 +68,8 @@ static bool carry_out(const struct window *window, const struct order *order, vo
         control_unlock(self->control, order->lock.exclusive);
         break;
     case ORDER_POST:
+        if (order->poster < 0 || order->poster >= window->size)
+            return false;
         control_post(self->control, order->poster);
         alarm_wake(shm.mailbox);
         break;
@@ -98,9 +102,31 @@ int64_t orders_carry_out(const void *request, int64_t bytes, void *answer) {
     return length;
 }
 
+static bool is_sound(const struct order *order) {
+    const struct strided *blocks = &order->blocks;
+    int64_t reach;
+    if (order->kind != ORDER_ACCESS)
+        return order->kind <= ORDER_LOCATE;
+    return blocks->count > 0 && blocks->bytes > 0 && strided_bytes(blocks) <= ORDER_MOST_DATA &&
+           !__builtin_mul_overflow(blocks->count - 1, blocks->stride, &reach) && reach > -FARTHEST &&
+           reach < FARTHEST && effect_is_sound(&order->effect, blocks->bytes);
+}
+
+/* Whether each order is whole and makes sense, and all their results fit in one answer. */
+static bool is_well_formed(const void *request, int64_t bytes) {
+    int64_t left = bytes - ORDERS_HEAD_BYTES, answer_bytes = ORDERS_HEAD_BYTES;
+    orders_for_each (order, request, bytes) {
+        if (left < (int64_t)sizeof *order || !is_sound(order) || (left -= order_bytes(order)) < 0)
+            return false;
+        answer_bytes += orders_padded(order_result_bytes(order));
+    }
+    return left == 0 && answer_bytes <= ORDERS_MOST_BYTES;
+}
+
+/* Only this way do orders come from beyond the job's shared memory. */
 static int64_t serve(const void *request, int64_t bytes, void *reply, int *descriptor) {
     (void)descriptor;
-    return bytes < ORDERS_HEAD_BYTES ? 0 : orders_carry_out(request, bytes, reply);
+    return is_well_formed(request, bytes) ? orders_carry_out(request, bytes, reply) : 0;
 }
 
 void orders_accept(struct window *window) {

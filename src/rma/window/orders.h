@@ -22,7 +22,7 @@ struct order {
     union {
         struct strided blocks; /* at the owner's addresses */
         struct {
-            bool exclusive, insists;
+            uint8_t exclusive, insists; /* not bool, for which only two values may be read */
         } lock;
         int poster;
         uintptr_t address;
