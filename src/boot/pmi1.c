@@ -158,8 +158,8 @@ static struct wire_job open_link(void) {
         !field("kvsname="))
         log_fatal("the launcher does not speak PMI 1.1 on PMI_FD");
     snprintf(store, sizeof store, "%.*s", LONGEST_STORE_NAME, field("kvsname="));
-    if (ask("cmd=get_appnum\n"))
-        job.program = (int)max64(0, strtol(field("appnum=") ?: "0", NULL, 10)); /* Slurm says -1 */
+    if (ask("cmd=get_appnum\n")) /* Slurm says -1 */
+        job.program = (int)min64(INT_MAX, max64(0, strtol(field("appnum=") ?: "0", NULL, 10)));
     job.node_of = mapping_parse(get_text("PMI_process_mapping") ?: "", job.size);
     if (!job.node_of)
         job.node_of = ask_each_rank_its_node(job.size);
