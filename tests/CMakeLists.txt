@@ -66,6 +66,11 @@ set(core_programs "^(p2p|coll_(reference|sequences|bits|mapped)|reduce_.*|dataty
 window_(model|types|contention)|shmem_(atomics|locks|transfers|waits)|symmetric_allocator|teams_types|abi_standard|poisson)$")
 add_custom_target(core_tests DEPENDS mpiexec tutti_info mpi_fortran_generated copy_unit layout_unit reduce_unit)
 
+# The tests that have threads, by name, for `make test-races`.
+set(threaded "^(storm|[a-z]+_threads|(p2p|sessions|shmem_locks|window_contention).threads|p2p.locked|p2p_partitioned|\
+comm_info|dat_beside_mpi|process_ports|process_spawn)[.]")
+add_custom_target(threaded_tests DEPENDS mpiexec)
+
 # An x86-64 CPU with nothing past SSE3.
 find_program(QEMU_X86_64 qemu-x86_64)
 if(QEMU_X86_64 AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT TUTTI_SANITIZE)
@@ -108,6 +113,10 @@ function(tutti_mpi_test program)
         else()
             launch_on_hosts(${shape})
             list(APPEND labels hosts)
+        endif()
+        if(name MATCHES ${threaded})
+            list(APPEND labels threads)
+            add_dependencies(threaded_tests ${program})
         endif()
         add_test(NAME ${name} COMMAND ${launch} $<TARGET_FILE:${program}> ${test_ARGS})
         set_tests_properties(${name} PROPERTIES TIMEOUT ${test_TIMEOUT} ENVIRONMENT "${test_ENV}"
