@@ -74,8 +74,7 @@ static void open_profile(const struct profile_visit *visit) {
         record.start = visit->start;
         paused_since = paused_since ? record.start : 0;
         record.traffic = must_calloc((size_t)boot.size, sizeof *record.traffic);
-        record.event_room =
-            settings_want_trace() ? min64(settings.trace_events, INT_MAX) / boot.size : 0;
+        record.event_room = settings_want_trace() ? min64(settings.trace_events, INT_MAX) / boot.size : 0;
         record.events = must_calloc((size_t)record.event_room + 1, sizeof *record.events);
     }
     /* The other ranks would not know that there is another report to come to. */
