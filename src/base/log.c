@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { MOST_TEXT = 2048 };
@@ -51,4 +52,10 @@ void log_fatal(const char *format, ...) {
     print(log_failure_instead, format, arguments);
     va_end(arguments);
     _exit(1); /* not exit: the program's exit handlers may call back into a broken engine */
+}
+
+void log_wait_until_read(void) {
+    for (int pipe = STDOUT_FILENO; pipe <= STDERR_FILENO; pipe++)
+        for (int tries = 0, unread; tries < 100 && ioctl(pipe, FIONREAD, &unread) == 0 && unread > 0; tries++)
+            usleep(5000);
 }

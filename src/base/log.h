@@ -17,3 +17,6 @@ extern void (*log_failure_instead)(const char *text);
 
 /* Prints like log_failure and ends the process with status 1, which ends its job. */
 _Noreturn void log_fatal(const char *format, ...) PRINTF(1);
+
+/* Waits a moment for our output to be read: a launcher that is told to abort drops the rest. */
+void log_wait_until_read(void);

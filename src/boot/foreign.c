@@ -18,7 +18,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/random.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -197,12 +196,6 @@ void foreign_set_entered(bool has_entered) {
         socket_send(keeper, &(struct iovec){&has_entered, sizeof has_entered}, 1, -1);
 }
 
-/* A launcher that is told to abort drops what it has not yet read of our last words. */
-static void wait_until_read(int pipe) {
-    for (int tries = 0, unread; tries < 100 && ioctl(pipe, FIONREAD, &unread) == 0 && unread > 0; tries++)
-        usleep(5000);
-}
-
 static void *exit_soon(void *exit_status) {
     for (unsigned left = ABORT_SECONDS; left;)
         left = sleep(left);
@@ -218,8 +211,7 @@ void foreign_abort(int exit_status) {
     pthread_create(&thread, NULL, exit_soon, must_copy(&exit_status, sizeof exit_status));
     fflush(stdout);
     fflush(stderr);
-    wait_until_read(STDOUT_FILENO);
-    wait_until_read(STDERR_FILENO);
+    log_wait_until_read();
     wire->abort(exit_status);
 }
 

@@ -12,6 +12,9 @@
  * enters or leaves the job. So mpiexec learns of a failure even if the launcher hangs on a lost host. */
 #define FOREIGN_KEEPER_VARIABLE JOB_VARIABLE_PREFIX "KEEPER"
 
+/* The process that all ranks of this host descend from, if that is not their parent. */
+#define FOREIGN_ANCESTOR_VARIABLE JOB_VARIABLE_PREFIX "ANCESTOR"
+
 /* Fills `boot`, as boot_join does. It returns false if this process is to run alone. */
 bool foreign_join(struct boot_address (*open_network)(void));
 

@@ -10,6 +10,7 @@
 #include "base/machine.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "boot/foreign.h"
 #include "boot/service.h"
 #include "boot/socket.h"
 
@@ -171,7 +172,7 @@ void host_meet(uint64_t meeting, struct host_charter *charter) {
     *charter = welcome.charter;
     boot.cpus = welcome.cpus;
     /* Under Yama, this lets the launcher's other children use process_vm_readv on us. */
-    prctl(PR_SET_PTRACER, getppid());
+    prctl(PR_SET_PTRACER, strtol(getenv(FOREIGN_ANCESTOR_VARIABLE) ?: "", NULL, 10) ?: getppid());
 }
 
 static void judge_death(int host_rank) {

@@ -39,7 +39,9 @@ static int class_of(int error) {
 static int note(int error, const char *who, const char *verb, const char *filename) {
     errno = error;
     return mpi_error(class_of(error), "%scannot %s \"%.160s\": %m%s", who, verb, filename,
-                     error == EFBIG ? " (see ulimit -f)" : "");
+                     error == EFBIG    ? " (see ulimit -f)"
+                     : error == ENOMEM ? " (see ulimit -v and -d)"
+                                       : "");
 }
 
 int mpi_file_error(int error, const char *verb, const char *filename) {

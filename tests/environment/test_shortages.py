@@ -75,7 +75,7 @@ class Limits(ShortageTest):
         self.sweep_job("as", range(32 * MIB, 512 * MIB, step(9 * MIB, 128 * KIB)), f"ulimit -v|{NO_MEMORY}")
 
     def test_data(self):
-        cause = f"ulimit -d|{NO_MEMORY}"
+        cause = f"ulimit (-v and )?-d|{NO_MEMORY}"
         self.sweep_job("data", range(32 * MIB, 256 * MIB, step(5 * MIB, 64 * KIB)), cause)
 
     def test_file_size(self):

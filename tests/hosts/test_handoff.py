@@ -86,6 +86,17 @@ class ToSrun(Slurm, ToHydra):
 
 
 class Details(ClusterTest):
+    def test_a_rank_that_fails_before_it_joins(self):
+        result = self.on_hosts(MPIEXEC, *TWO, "-n", 1, *shell("kill -9 $$"), ":", "-n", 1, ACTOR, status=137)
+        self.assertIn("rank 0 on host1 was killed by signal 9", result.stderr)
+        result = self.on_hosts(MPIEXEC, *TWO, "-n", 1, ACTOR, ":", "-n", 1, *shell("exit 3"), status=3)
+        self.assertIn("rank 1 on host2 exited with status 3", result.stderr)
+
+    def test_a_late_failure_lets_the_others_finish(self):
+        others = shell(f'"{ACTOR}"; sleep 0.2; echo finished')
+        words = ["-n", 1, *shell(f'"{ACTOR}"; exit 4'), ":", "-n", 1, *others]
+        self.assertIn("finished", self.on_hosts(MPIEXEC, *TWO, *words, status=4).stdout)
+
     def test_a_host_that_cannot_be_reached_ends_the_job(self):
         result = self.on_hosts(MPIEXEC, "--host", "host1,host9", ACTOR, status=1)
         self.assertIn("could not start on one of the hosts", result.stderr)

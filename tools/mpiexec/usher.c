@@ -9,6 +9,7 @@
 #include "mpiexec/environment.h"
 #include "mpiexec/placement.h"
 #include "mpiexec/spawn.h"
+#include "mpiexec/sponsor.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -139,6 +140,11 @@ void usher_run(char **words) {
     const char *rank = words[0] && words[1] && words[2] ? getenv(*words) : NULL;
     if (!rank)
         refuse(EXIT_USAGE, USHER_FLAG " is for a launcher to start, and none has named a rank");
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    const char *name = text_format("rank %s on %s", rank, host);
+    if (strcmp(*words, "PMI_RANK") == 0)
+        sponsor_rank(name);
     /* prterun puts its own libraries first on the other hosts, which would then run another UCX. */
     if (*words[2])
         setenv("LD_LIBRARY_PATH", words[2], 1);
@@ -152,9 +158,6 @@ void usher_run(char **words) {
     options_parse(words + 3);
     struct seat seat = find_seat((int)strtol(rank, NULL, 10), words[1]);
 
-    char host[256] = "";
-    gethostname(host, sizeof host - 1);
-    const char *name = text_format("rank %d on %s", seat.rank, host);
     placement_plan_host(seat.host_size);
     if (options.report_bindings)
         placement_report(seat.host_rank, name);

@@ -109,8 +109,10 @@ static bool is_our_library(const char *path) {
     return path && strstr(path, "/lib/tutti/");
 }
 
-/* A program calls MPI_Recv, which is an alias of PMPI_Recv. */
+/* A program calls MPI_Recv, which is an alias of PMPI_Recv, and jumps to full_MPI_Recv past its shortcut. */
 static struct stack_frame as_called(struct stack_frame frame) {
+    if (frame.is_ours && starts_with(frame.function, "full_MPI"))
+        frame.function += strlen("full_");
     if (frame.is_ours && (starts_with(frame.function, "PMPI") || starts_with(frame.function, "pmpi") ||
                           starts_with(frame.function, "pshmem")))
         frame.function++;
