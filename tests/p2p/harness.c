@@ -18,8 +18,6 @@ static struct test_case {
 } cases[MOST_CASES];
 static int case_count;
 
-MPI_Comm test_world;
-
 static int process_ids[MOST_RANKS];
 static sigset_t call_back_signal;
 
@@ -68,7 +66,6 @@ static void start(bool threaded, bool duplicates) {
     int level = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, provided;
     MPI_Init_thread(NULL, NULL, level, &provided);
     CHECK(provided >= level);
-    test_world = MPI_COMM_WORLD;
     if (duplicates)
         MPI_Comm_dup(MPI_COMM_WORLD, &test_world);
     MPI_Comm_rank(WORLD, &rank);

@@ -7,6 +7,7 @@ enum { POLLS = 20 };
 
 const int protocol_sizes[] = {TINY, SMALL, MEDIUM, LONG};
 int rank, ranks, left, right, sender, receiver;
+MPI_Comm test_world = MPI_COMM_WORLD;
 
 int class_of(int error) {
     int class = -1;
