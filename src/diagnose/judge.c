@@ -40,11 +40,11 @@ static struct snapshot take_snapshot(void) {
         if (record_load(record, phase) == PHASE_ENDED)
             continue;
         snapshot.all_answered &= record_load(record, answer) == roll;
+        all_seen_at = min64(all_seen_at, record_load(record, seen_at)); /* first, as it is written last */
         int64_t since = record_load(record, still_since);
         if (!since)
             return (struct snapshot){0};
         last_move = max64(last_move, since);
-        all_seen_at = min64(all_seen_at, record_load(record, seen_at));
         snapshot.has_doubt |= record_load(record, doubt) != DOUBT_NONE;
         /* Relaxed: a waker's change comes before its answer, which the snapshot before this has acquired. */
         uint32_t alarm = atomic_load_explicit(&shm.mailboxes[rank].alarm, memory_order_relaxed);
@@ -81,13 +81,13 @@ void judge_if_ours_to(int64_t now) {
     if (!is_judge())
         return;
     struct snapshot snapshot = take_snapshot();
-    int64_t patience = MILLISECONDS(1000) * min64(settings.deadlock_patience, INT32_MAX);
     if (is_certain(snapshot)) {
         survey_report_deadlock();
         boot_notify(JOB_DEADLOCKED, 0);
         boot_abort(EXIT_FAILURE);
     }
-    patience = max64(patience, CERTAIN_STILLNESS);
+    /* In less than a second, a rank may not have noticed that another thread or job is at work. */
+    int64_t patience = MILLISECONDS(1000) * min64(max64(settings.deadlock_patience, 1), INT32_MAX);
     if (snapshot.stillness >= patience && (snapshot.has_doubt || boot.hosts > 1))
         survey_suspect_deadlock(patience, now);
 }

@@ -165,10 +165,10 @@ static void look(struct watch *watch, const struct waiter *waiter, int64_t now) 
         list_append(&watches, &watch->link);
         refreshed_at = 0;
     }
-    record_store(own, seen_at, now);
     bool may_change = engine_is_threaded() || record_load(own, doubt) != DOUBT_NONE;
     if (!refreshed_at || (may_change && now - refreshed_at > REFRESH_GAP))
         refresh(now);
+    record_store(own, seen_at, now);
     if (may_be_judged()) {
         answer_roll_call(watch, now);
         judge_if_ours_to(now);

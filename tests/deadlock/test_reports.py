@@ -193,21 +193,21 @@ class NearMisses(JobTest):
         return report
 
     def test_a_slow_rank(self):
-        job = self.begin(3, "slow", patience=0)
+        job = self.begin(3, "slow", patience=1)
         self.status_after(job, 2)
         self.release(job)
 
     def test_a_rank_that_polls(self):
-        job = self.begin(2, "polling", patience=0)
+        job = self.begin(2, "polling", patience=1)
         report = self.status_when(job, lambda report: re.search(r"waiting [1-9].*polling", report, re.DOTALL))
         self.assert_called(report, "MPI_Iprobe", "poll")
         self.release(job)
 
     def test_waits_that_take_turns(self):
-        self.release(self.begin(3, "sluggish", patience=0))
+        self.release(self.begin(3, "sluggish", patience=1))
 
     def test_a_stopped_rank_with_a_message_in_its_ring(self):
-        job = self.begin(3, "stopped", patience=0)
+        job = self.begin(3, "stopped", patience=1)
         process = int(read_until(job.stdout.fileno(), b"\n"))
         self.status_after(job, 2, seconds=0)
         os.kill(process, signal.SIGSTOP)
@@ -222,7 +222,7 @@ class NearMisses(JobTest):
         self.release(job)
 
     def test_a_helper_thread_that_takes_long_is_remarked_on_once(self):
-        job = self.begin(2, "helper_sleeps", patience=0)
+        job = self.begin(2, "helper_sleeps", patience=1)
         self.assert_says(
             self.assert_probable(job, "has other threads"), "cycle: rank 0 waits for 1, which waits for 0"
         )
@@ -259,7 +259,7 @@ class NearMisses(JobTest):
         self.assertIsNone(job.poll())
 
     def test_the_setting_turns_it_off(self):
-        job = self.begin(2, "ring", patience=0, TUTTI_DEADLOCK="off")
+        job = self.begin(2, "ring", patience=1, TUTTI_DEADLOCK="off")
         self.status_after(job, 2)
         job.terminate()
         self.assertNotIn(b"tutti:", job.communicate(timeout=PATIENCE)[1])
