@@ -208,8 +208,10 @@ enum port_outcome port_accept(const char *name, int64_t deadline, struct group_j
 enum port_outcome port_accept_child(const char *name, int interruption, bool may_be_elsewhere,
                                     struct group_join *join) {
     int64_t listen_at = clock_nanoseconds() + (boot.hosts > 1 ? 0 : LOCAL_ONLY_NANOSECONDS);
+    /* Any deadline says that the wait is no deadlock: children may be slow to start, or stand in a queue. */
     return accept_at(name,
-                     (struct acceptance){.listen_at = may_be_elsewhere ? listen_at : 0,
+                     (struct acceptance){.deadline = INT64_MAX,
+                                         .listen_at = may_be_elsewhere ? listen_at : 0,
                                          .interruption = interruption,
                                          .join = join},
                      "the spawned processes to call MPI_Init");

@@ -13,7 +13,8 @@
 #include "diagnose/threads.h"
 #include "diagnose/whereabouts.h"
 #include "message/census.h"
-#include "transport/shm/arena.h"
+#include "message/lane.h"
+#include "transport/shm/alarm.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -106,7 +107,8 @@ static enum doubt find_doubt(int64_t now) {
     census_begin();
     bool is_quiet = boot.hosts > 1 || census_is_quiet();
     census_end();
-    return is_quiet ? DOUBT_NONE : DOUBT_BACKLOG;
+    /* The judge learns of news by the alarm, which is deaf to a lane that it is not set for. */
+    return is_quiet && !(lanes_all() & ~alarm_lanes(shm.mailbox)) ? DOUBT_NONE : DOUBT_BACKLOG;
 }
 
 static bool may_be_judged(void) {

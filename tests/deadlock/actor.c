@@ -13,6 +13,7 @@ enum { TAG = 7, LONG_BYTES = 1 << 20 };
 
 static int rank, size, word;
 static char **arguments;
+static MPI_Comm duplicates[2]; /* with threads, the engine keeps their traffic apart from the world's */
 
 static void await_go(void) {
     while (access("go", F_OK) != 0)
@@ -106,13 +107,13 @@ static void abandoned(void) {
 
 static void *receive_from_next(void *unused) {
     int own_word;
-    MPI_Recv(&own_word, 1, MPI_INT, (rank + 1) % size, TAG + 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(&own_word, 1, MPI_INT, (rank + 1) % size, TAG + 1, duplicates[1], MPI_STATUS_IGNORE);
     return unused;
 }
 
 static void *send_later(void *unused) {
     await_go();
-    send_to((rank + size - 1) % size, TAG, MPI_COMM_WORLD);
+    send_to((rank + size - 1) % size, TAG, duplicates[0]);
     return unused;
 }
 
@@ -129,9 +130,13 @@ static void *idle(void *unused) {
 
 static void ring_beside(void *(*helper)(void *)) {
     pthread_t thread;
+    for (int i = 0; i < 2; i++)
+        MPI_Comm_dup(MPI_COMM_WORLD, &duplicates[i]);
     CHECK_EQUAL(pthread_create(&thread, NULL, helper, NULL), 0);
-    receive_from((rank + 1) % size, MPI_COMM_WORLD);
+    receive_from((rank + 1) % size, duplicates[0]);
     pthread_join(thread, NULL);
+    for (int i = 0; i < 2; i++)
+        MPI_Comm_free(&duplicates[i]);
 }
 
 static void all_threads_wait(void) {
@@ -155,6 +160,14 @@ static void threads_wait_apart(void) {
         send_to(1, TAG + 1, comms[1]);
     CHECK_EQUAL(pthread_create(&thread, NULL, receive_from_next_in, &comms[1]), 0);
     receive_from_next_in(&comms[0]);
+}
+
+static void *do_nothing(void *unused) {
+    return unused;
+}
+
+static void thread_has_ended(void) {
+    ring_beside(do_nothing);
 }
 
 static void thread_cannot_call(void) {
@@ -234,11 +247,11 @@ static void client(void) {
 }
 
 /* With another argument, the child waits for its parents as they do for it. */
-static void spawning(void) {
+static void spawn(char **child_arguments) {
     MPI_Comm other;
     MPI_Comm_get_parent(&other);
     if (other == MPI_COMM_NULL) {
-        MPI_Comm_spawn(arguments[0], arguments + 1, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other,
+        MPI_Comm_spawn(arguments[0], child_arguments, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other,
                        MPI_ERRCODES_IGNORE);
         receive_from(0, other);
     } else {
@@ -250,6 +263,14 @@ static void spawning(void) {
             send_to(parent, TAG, other);
     }
     MPI_Comm_disconnect(&other);
+}
+
+static void spawning(void) {
+    spawn(arguments + 1);
+}
+
+static void spawning_late(void) {
+    spawn((char *[]){"late", NULL});
 }
 
 int main(int count, char **words) {
@@ -268,6 +289,7 @@ int main(int count, char **words) {
         SCENE(queues, SINGLE),
         SCENE(all_threads_wait, MULTIPLE),
         SCENE(threads_wait_apart, MULTIPLE),
+        SCENE(thread_has_ended, MULTIPLE),
         SCENE(thread_cannot_call, FUNNELED),
         SCENE(helper_sleeps, MULTIPLE),
         SCENE(helper_computes, MULTIPLE),
@@ -278,9 +300,14 @@ int main(int count, char **words) {
         SCENE(server, SINGLE),
         SCENE(client, SINGLE),
         SCENE(spawning, SINGLE),
+        SCENE(spawning_late, SINGLE),
     };
     CHECK(count > 1);
     arguments = words;
+    if (strcmp(words[1], "late") == 0) {
+        await_go();
+        words[1] = "spawning";
+    }
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(words[1], scenes[i].name) != 0)
             continue;

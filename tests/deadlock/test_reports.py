@@ -171,6 +171,9 @@ class Certain(JobTest):
         self.assertEqual(report.count("and another thread"), 2)
         self.assertIn("nearly a match: 4 bytes from rank 0, tag 8, on second", report)
 
+    def test_the_other_thread_has_ended(self):
+        self.assertIn("cycle: rank 0", self.deadlock(2, "thread_has_ended"))
+
     def test_a_thread_that_may_not_call(self):
         self.assertIn("cycle: rank 0", self.deadlock(2, "thread_cannot_call"))
 
@@ -252,6 +255,11 @@ class NearMisses(JobTest):
         self.status_when(job, lambda report: re.search(r"waiting [2-9].* rank 0 of another job", report))
         self.release(job)
 
+    def test_a_spawned_job_that_is_slow_to_start(self):
+        job = self.begin(2, "spawning_late", patience=1)
+        self.status_after(job, 2)
+        self.release(job)
+
     def test_a_spawned_job_that_waits_too(self):
         job = self.begin(1, "spawning", "and waits", patience=1)
         report = read_until(job.stderr.fileno(), b"can be reached by other jobs", 2).decode()
@@ -328,7 +336,7 @@ class Hosts(Reading, ClusterTest):
         )
         self.assertEqual(report.count("tutti: probably deadlocked"), 1, report)
         self.assert_says(
-            report, "each rank r of 0-3: waiting for a message from rank r+1, tag 7, on MPI_COMM_WORLD"
+            report, "each rank r of 0-3: waiting for a message from rank r+1, tag 7, on communicator #"
         )
 
     def test_a_time_out(self):
