@@ -169,18 +169,31 @@ static void explain_doubt(const struct survey *survey, char *text, size_t size) 
 
 static atomic_bool is_suspecting; /* stays set after a report. Relaxed: it publishes nothing. */
 
-static void *follow_suspicion(void *state) {
-    int64_t patience = (intptr_t)state;
-    if (!are_other_hosts_still(patience) || judge_stillness() < patience) {
-        atomic_store_explicit(&is_suspecting, false, memory_order_relaxed);
-        return NULL;
-    }
+/* The first questions may stir a rank that answers them. Then a later try finds it at rest. */
+static bool have_all_waited(const struct survey *survey, int64_t patience) {
+    for (int rank = 0; rank < boot.size; rank++)
+        if (survey->sightings[rank].phase != PHASE_ENDED && survey->sightings[rank].waited < patience)
+            return false;
+    return true;
+}
+
+static bool report_suspicion(int64_t patience) {
     struct survey *survey = survey_own_host();
     survey_other_hosts(survey);
-    char ending[128];
-    explain_doubt(survey, ending, sizeof ending);
-    print(survey, "probably deadlocked: every rank has been waiting, and nothing has moved", ending);
+    bool holds = have_all_waited(survey, patience);
+    if (holds) {
+        char ending[128];
+        explain_doubt(survey, ending, sizeof ending);
+        print(survey, "probably deadlocked: every rank has been waiting, and nothing has moved", ending);
+    }
     survey_free(survey);
+    return holds;
+}
+
+static void *follow_suspicion(void *state) {
+    int64_t patience = (intptr_t)state;
+    if (!are_other_hosts_still(patience) || !report_suspicion(patience))
+        atomic_store_explicit(&is_suspecting, false, memory_order_relaxed);
     return NULL;
 }
 

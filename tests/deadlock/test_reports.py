@@ -339,6 +339,12 @@ class Hosts(Reading, ClusterTest):
             report, "each rank r of 0-3: waiting for a message from rank r+1, tag 7, on communicator #"
         )
 
+    def test_openshmem_waits_on_memory(self):
+        report = self.watched(
+            "until grep -q 'keeps running' errors; do sleep 0.1; done", SHMEM_ACTOR, "memory"
+        )
+        self.assert_says(report, "rank 0: waiting", "ranks 1-3: waiting, which rank 0 is not in")
+
     def test_a_time_out(self):
         for seconds in (2, 8, 30):  # a busy machine may need longer to get that far
             report = self.on_hosts(*self.job, "--timeout", seconds, ACTOR, "slow", hosts=3, status=124).stderr
