@@ -2,10 +2,13 @@
 #include "coll/choose.h"
 
 #include "base/alloc.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "coll/check.h"
 #include "coll/hier/domains.h"
 #include "coll/hier/hier.h"
+#include "coll/mismatch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,6 +96,7 @@ void coll_configure(void) {
     }
     free(text);
     qsort(providers, PROVIDERS, sizeof *providers, by_priority);
+    wait_before_sleep = mismatch_look;
 }
 
 static enum status decline(struct coll_task *task) {
@@ -149,6 +153,7 @@ static void release_state(struct coll_state *state) {
         state->release_board(state->board);
     if (state->hierarchy)
         hierarchy_free(state->hierarchy);
+    free(state->breakage);
     free(state->announced);
     free(state);
 }
@@ -163,6 +168,20 @@ static const struct coll_menu *ask_providers(const struct group *group) {
             provider_set |= 1U << i;
     }
     return menu_for(group, provider_set);
+}
+
+enum status coll_begin_late(struct coll_task *task, const struct coll_menu *menu) {
+    task->choice = coll_choose(menu->choices[task->call->kind], task->call);
+    task->resume = 0;
+    if (task->call->group->coll->announced)
+        coll_announce(task->call, task->choice);
+    return task->choice->algorithm.step(task);
+}
+
+static void set_menu(struct coll_state *state, const struct coll_menu *menu) {
+    if (state->first_menu == state->menu)
+        state->first_menu = menu;
+    state->menu = menu;
 }
 
 /* A large local group has no menu until all its members have shown their domains. Its calls wait for that,
@@ -180,21 +199,14 @@ static enum status await_menu(struct coll_task *task) {
     const struct coll_menu *menu = ask_providers(group);
     turns_leave(&state->undecided, task);
     if (!state->undecided.holder)
-        state->menu = menu;
-    task->choice = coll_choose(menu->choices[task->call->kind], task->call);
-    task->resume = 0;
-    if (state->announced)
-        coll_announce(task->call, task->choice);
-    return task->choice->algorithm.step(task);
+        set_menu(state, menu);
+    return coll_begin_late(task, menu);
 }
 
 static const struct coll_choice awaiting_menu = {.algorithm.step = await_menu};
+static const struct coll_menu no_menu_yet = COLL_MENU_OF(awaiting_menu);
 
-#define X(NAME, name) &awaiting_menu,
-static const struct coll_menu no_menu_yet = {{COLL_KINDS(X)}};
-#undef X
-
-static const struct coll_menu *first_menu(struct group *group) {
+static const struct coll_menu *menu_at_start(struct group *group) {
     struct coll_state *state = group->coll;
     if (!settings.coll_hier || group->size < settings.coll_hier_min_ranks || group_is_two_sided(group) ||
         (state->view && state->view->is_flat))
@@ -210,10 +222,18 @@ static const struct coll_menu *first_menu(struct group *group) {
 
 struct coll_state *coll_open_state(struct group *group, const struct coll_view *view) {
     struct coll_state *state = group->coll = must_malloc(sizeof *state);
-    *state = (struct coll_state){.spans_hosts = !roster_is_local(group->members), .view = view};
+    bool is_sealed = group_is_sealed(group);
+    /* A random first number tells this group's messages from others' when their contexts hold unknown keys.
+     */
+    *state = (struct coll_state){.calls = is_sealed ? 0 : (unsigned)hash_mix(group->context),
+                                 .known_shape_bits = shape_bits_known_to(group),
+                                 .spans_hosts = !roster_is_local(group->members),
+                                 .view = view};
     if (settings.verbose && group->rank == 0 && !view)
         state->announced = must_calloc(COLL_KIND_COUNT, sizeof(void *));
-    state->menu = first_menu(group);
+    set_menu(state, menu_at_start(group));
+    if (settings.check && !view && !is_sealed)
+        state->first_menu = &coll_checking_menu;
     group->release_coll = release_state;
     return state;
 }

@@ -14,6 +14,12 @@ struct coll_menu {
     const struct coll_choice *choices[COLL_KIND_COUNT];
 };
 
+/* A menu with one choice for every call. */
+#define COLL_MENU_OF(choice)                                                                                 \
+    {                                                                                                        \
+        { [0 ... COLL_KIND_COUNT - 1] = &(choice) }                                                          \
+    }
+
 struct board;
 struct hierarchy;
 
@@ -27,12 +33,16 @@ struct coll_view {
 };
 
 struct coll_state {
+    const struct coll_menu *first_menu; /* where a call starts: `menu`, unless it is checked or must fail */
     const struct coll_menu *menu;
-    unsigned calls;
+    unsigned calls; /* counted from a random start */
+    uint32_t known_shape_bits;
     bool spans_hosts;
     const struct coll_view *view;          /* or NULL */
     struct hierarchy *hierarchy;           /* the hier provider's, or NULL */
     struct turns undecided;                /* calls that wait for the group's menu */
+    struct turns unchecked;                /* calls that wait for --check */
+    struct coll_mismatch *breakage;        /* what has put the members out of step, or NULL */
     struct board *board;                   /* the shm provider's, */
     void (*release_board)(struct board *); /* and how to let go of it */
     const struct coll_choice **announced;  /* for each kind, in verbose mode only */
@@ -51,6 +61,9 @@ const struct coll_menu *coll_child_menu(const struct group *group);
 /* A phase of `task`, under its tag. It starts at its first step. */
 struct coll_task *coll_new_child(const struct coll_task *task, const struct coll_call *call,
                                  const struct coll_menu *menu);
+
+/* Lets a task that has waited for the right to do so choose from `menu`, and steps it. */
+enum status coll_begin_late(struct coll_task *task, const struct coll_menu *menu);
 
 void coll_announce(const struct coll_call *call, const struct coll_choice *choice);
 

@@ -4,7 +4,7 @@
 #include "layout/layout.h"
 #include "message/group.h"
 #include "message/request.h"
-#include "reduce/reduce.h"
+#include "reduce/builtin.h"
 
 /* The "v" kinds have blocks of their own sizes, so they choose an algorithm by the group alone. */
 // clang-format off
@@ -22,6 +22,34 @@ enum coll_kind {
     COLL_KIND_COUNT
 };
 // clang-format on
+
+/* A set of kinds has a bit for each. */
+#define COLL_SERVES(KIND) (1U << COLL_##KIND)
+
+enum {
+    COLL_ROOTED_KINDS = COLL_SERVES(BCAST) | COLL_SERVES(GATHER) | COLL_SERVES(GATHERV) |
+                        COLL_SERVES(SCATTER) | COLL_SERVES(SCATTERV) | COLL_SERVES(REDUCE),
+    COLL_VARIED_KINDS = COLL_SERVES(GATHERV) | COLL_SERVES(SCATTERV) | COLL_SERVES(ALLGATHERV) |
+                        COLL_SERVES(ALLTOALLV) | COLL_SERVES(NEIGHBOR),
+};
+
+static inline bool coll_kind_in(enum coll_kind kind, unsigned kinds) {
+    return kinds >> kind & 1;
+}
+
+/* What a call does with its data, or what it is for, as a number that ranks can compare. */
+enum {
+    COLL_NO_OPERATION,
+    COLL_TO_MAKE_OBJECT, /* a step of some other call of the program's */
+    COLL_TO_FINALIZE,
+    COLL_CUSTOM_OPERATION,
+    COLL_FIRST_BUILTIN,
+    COLL_OPERATIONS = COLL_FIRST_BUILTIN + REDUCE_TYPE_COUNT * REDUCE_OPERATION_COUNT,
+};
+
+static inline uint16_t coll_builtin(enum reduce_operation operation, enum reduce_type type) {
+    return (uint16_t)(COLL_FIRST_BUILTIN + type * REDUCE_OPERATION_COUNT + operation);
+}
 
 /* In a two-sided group the root is a rank of the other side, or one of these on the root's own side. */
 enum { COLL_ROOT_HERE = -1, COLL_ROOT_BESIDE = -2 };
@@ -53,6 +81,7 @@ struct coll_neighbors {
 struct coll_call {
     enum coll_kind kind;
     bool in_place;
+    uint16_t operation;
     int root;
     struct group *group;
     struct coll_buffer send, receive;
@@ -64,7 +93,7 @@ static inline bool coll_is_root(const struct coll_call *call) {
     return call->root == (group_is_two_sided(call->group) ? COLL_ROOT_HERE : call->group->rank);
 }
 
-/* Runs the call to its end. */
+/* Runs the call to its end. If the ranks turn out to disagree about it, explain.h says how. */
 enum status coll_run(const struct coll_call *call);
 
 /* A call that outlives its caller. It has its own copy of, or reference to, all but the data and the

@@ -2,17 +2,40 @@
 #include "coll/groups.h"
 
 #include "base/alloc.h"
+#include "base/findings.h"
 #include "base/log.h"
+#include "base/settings.h"
+#include "coll/choose.h"
+#include "coll/explain.h"
 #include "coll/roster_sets.h"
 
 #include <stdlib.h>
 
 void group_run_essential(const struct coll_call *call) {
-    enum status status = coll_run(call);
+    struct coll_call marked = *call;
+    if (call->kind != COLL_BARRIER) /* where one is as good as another */
+        marked.operation = COLL_TO_MAKE_OBJECT;
+    enum status status = coll_run(&marked);
     if (status == STATUS_DECLINED)
         log_fatal("Tutti itself needs %s, which no enabled provider serves", coll_kind_name(call->kind));
     if (status != STATUS_OK)
-        log_fatal("the ranks of a group are in different collective calls");
+        log_fatal("%s", coll_explain(NULL, &coll_plain_dialect).text);
+}
+
+/* A rank that is in another call fails there, and may then come here too. */
+static void check_all_are_finishing(struct group *group) {
+    struct coll_call call = {COLL_BARRIER, .operation = COLL_TO_FINALIZE, .group = group};
+    while (coll_run(&call) == STATUS_MISMATCHED && !group->coll->breakage)
+        finding(group->context, COLL_TO_FINALIZE, "%s", coll_explain(NULL, &coll_plain_dialect).text);
+}
+
+void group_finish(struct group *group) {
+    if (settings.check)
+        check_all_are_finishing(group);
+    struct group *last = group_new(group_key(group, INT32_MIN), group->members, NULL);
+    last->brief = true;
+    group_synchronize(last);
+    group_release(last);
 }
 
 /* Both sides agree on which is the first. */

@@ -46,6 +46,9 @@ struct group *group_join(struct group_join *join);
 /* coll_run, for a call that makes or ends a group. Nothing could go on without it, so failure is fatal. */
 void group_run_essential(const struct coll_call *call);
 
+/* The last barrier of a group's members. It works whatever they have made of the group's own calls. */
+void group_finish(struct group *group);
+
 static inline void group_synchronize(struct group *group) {
     group_run_essential(&(struct coll_call){.kind = COLL_BARRIER, .group = group});
 }

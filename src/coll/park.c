@@ -1,6 +1,7 @@
 /* Nonblocking and persistent calls. A parked call is stepped when one of its transfers ends, or on every pass
  * if it watches shared memory, so thousands that wait cost a pass nothing. */
 #include "base/pool.h"
+#include "coll/mismatch.h"
 #include "coll/run.h"
 #include "message/progress.h"
 
@@ -21,6 +22,13 @@ static bool awaits_transfers(const struct coll_task *task) {
     return task->child ? awaits_transfers(task->child) : task->aside || task->transfers > 0;
 }
 
+static void end(struct coll_parked *parked, enum status status) {
+    chore_unschedule(&parked->chore);
+    list_remove(&parked->task.waiting_link);
+    progress_note();
+    request_end(parked->request, status);
+}
+
 static void step(struct chore *chore) {
     struct coll_parked *parked = container_of(chore, struct coll_parked, chore);
     if (parked->stepping) {
@@ -30,13 +38,10 @@ static void step(struct chore *chore) {
     parked->stepping = true;
     enum status status = task_step(&parked->task);
     parked->stepping = false;
-    if (status != STATUS_PENDING) {
-        chore_unschedule(chore);
-        progress_note();
-        request_end(parked->request, status);
-    } else if (!awaits_transfers(&parked->task)) {
+    if (status != STATUS_PENDING)
+        end(parked, status);
+    else if (!awaits_transfers(&parked->task))
         chore_schedule(chore);
-    }
 }
 
 static void copy_blocks(struct coll_buffer *buffer) {
@@ -65,13 +70,17 @@ void coll_start(struct coll_parked *parked, struct request *request) {
     request->status = STATUS_PENDING;
     parked->request = request;
     task_begin_next(&parked->task, &parked->call, &parked->chore);
+    list_append(&coll_waiting, &parked->task.waiting_link);
     step(&parked->chore);
 }
 
 void coll_abandon(struct coll_parked *parked) {
     task_abandon(&parked->task);
-    chore_unschedule(&parked->chore);
-    request_end(parked->request, STATUS_CANCELLED);
+    end(parked, STATUS_CANCELLED);
+}
+
+const struct coll_mismatch *coll_mismatch_of(const struct coll_parked *parked) {
+    return &parked->task.mismatch;
 }
 
 void coll_free(struct coll_parked *parked) {

@@ -8,9 +8,6 @@
 
 #include "coll/task.h"
 
-/* A bit for each kind. */
-#define COLL_SERVES(KIND) (1U << COLL_##KIND)
-
 struct coll_algorithm {
     const char *name;
     unsigned kinds;

@@ -2,6 +2,7 @@
 #include "coll/run.h"
 
 #include "base/lock.h"
+#include "coll/mismatch.h"
 #include "message/progress.h"
 #include "message/wait.h"
 
@@ -17,15 +18,25 @@ enum status task_fall_through(struct coll_task *task) {
     return status;
 }
 
+static NOINLINE enum status finish(struct coll_task *task, enum status status) {
+    if (status == STATUS_PENDING) {
+        list_append(&coll_waiting, &task->waiting_link);
+        WAIT_UNTIL((status = task_step(task)) != STATUS_PENDING,
+                   wait_in_group(coll_kind_name(task->call->kind), task->call->group));
+        list_remove(&task->waiting_link);
+    }
+    if (unlikely(status == STATUS_TRUNCATED || status == STATUS_MISMATCHED))
+        coll_latest_mismatch = task->mismatch;
+    return status;
+}
+
 ALWAYS_INLINE enum status run(const struct coll_call *call) {
     struct coll_task task;
-    enum status status;
     if (unlikely(!progress_allows_shortcut()))
         progress_poll(); /* the call may end without a wait */
     task_begin_next(&task, call, NULL);
-    WAIT_UNTIL((status = task_step(&task)) != STATUS_PENDING,
-               wait_in_group(coll_kind_name(call->kind), call->group));
-    return status;
+    enum status status = task_step(&task);
+    return likely(status == STATUS_OK) ? STATUS_OK : finish(&task, status);
 }
 
 /* Another thread may free the call's objects while this one waits. */

@@ -30,11 +30,11 @@ static inline void call_release_data(const struct coll_call *call) {
         reduce_callback_release(call->reducer->callback);
 }
 
+/* The caller sets `top`, `tag` and `shape`. */
 static inline void task_begin(struct coll_task *task, const struct coll_call *call,
-                              const struct coll_menu *menu, int tag, struct chore *chore) {
+                              const struct coll_menu *menu, struct chore *chore) {
     task->call = call;
     task->resume = 0;
-    task->tag = tag;
     task->transfers = 0;
     task->outcome = STATUS_OK;
     task->chore = chore;
@@ -48,12 +48,32 @@ static inline void task_begin(struct coll_task *task, const struct coll_call *ca
 static inline void task_begin_next(struct coll_task *task, const struct coll_call *call,
                                    struct chore *chore) {
     struct coll_state *state = coll_state_of(call->group);
-    task_begin(task, call, state->menu, (int)(state->calls++ & INT32_MAX), chore);
+    task->top = task;
+    task->tag = (int)(state->calls++ & INT32_MAX);
+    task->shape = shape_of(call) & state->known_shape_bits;
+    task_begin(task, call, state->first_menu, chore);
     if (unlikely(state->announced))
         coll_announce(call, task->choice);
 }
 
 enum status task_fall_through(struct coll_task *task);
+
+static inline uint64_t task_key(const struct coll_task *task) {
+    return key_of(task->shape, size_of(task->top->call));
+}
+
+/* The group whose messages carry this one's, and the rank's number there. */
+static inline const struct group *carrier_of(const struct group *group, int *rank) {
+    for (const struct coll_view *view; unlikely(group->coll && (view = group->coll->view));
+         group = view->whole)
+        *rank = *rank == view->replaced ? view->replacement : view->ranks[*rank];
+    return group;
+}
+
+const struct coll_mismatch *coll_mismatch_of(const struct coll_parked *parked);
+
+/* Cancels its transfers and its children's, and returns whether all have ended. */
+bool task_withdraw(struct coll_task *task);
 
 /* Leaves its transfers to end by themselves, away from the caller's buffers. */
 void task_abandon(struct coll_task *task);

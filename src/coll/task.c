@@ -1,5 +1,6 @@
 /* The services in task.h: transfers, children and scratch memory. */
 #include "base/pool.h"
+#include "coll/mismatch.h"
 #include "coll/run.h"
 #include "message/message.h"
 #include "message/progress.h"
@@ -10,7 +11,8 @@ struct task_transfer {
     struct transfer transfer;
     struct coll_task *task;
     struct list link; /* in its task's, or among the orphans */
-    void *copy;       /* an orphan's buffer */
+    bool is_withdrawn;
+    void *copy; /* an orphan's buffer */
 };
 
 struct child {
@@ -34,7 +36,10 @@ static void note_outcome(struct coll_task *task, enum status status) {
 static void transfer_ended(struct request *request) {
     struct task_transfer *ended = container_of(request, struct task_transfer, transfer.request);
     struct coll_task *task = ended->task;
-    note_outcome(task, request->status);
+    const struct transfer *transfer = &ended->transfer;
+    if (!transfer_is_send(transfer) && request->status != STATUS_CANCELLED &&
+        unlikely(transfer->offered != span_bytes(&transfer->data)))
+        mismatch_note_length(task, transfer->envelope.source, transfer->offered, span_bytes(&transfer->data));
     task->transfers--;
     list_remove(&ended->link);
     if (task->chore)
@@ -45,6 +50,7 @@ static void transfer_ended(struct request *request) {
 static struct transfer *new_transfer(struct coll_task *task) {
     struct task_transfer *made = pool_take(&transfers, sizeof *made);
     made->task = task;
+    made->is_withdrawn = false;
     made->transfer.request.on_end = transfer_ended;
     if (!task->under_way.next)
         list_init(&task->under_way);
@@ -53,18 +59,10 @@ static struct transfer *new_transfer(struct coll_task *task) {
     return &made->transfer;
 }
 
-/* The group whose messages carry this one's, and the rank's number there. */
-static const struct group *carrier_of(const struct group *group, int *rank) {
-    for (const struct coll_view *view; unlikely(group->coll && (view = group->coll->view));
-         group = view->whole)
-        *rank = *rank == view->replaced ? view->replacement : view->ranks[*rank];
-    return group;
-}
-
 void coll_send(struct coll_task *task, int rank, struct span data) {
     const struct group *group = carrier_of(task->call->group, &rank);
     struct route route = route_to(group, rank, task->tag);
-    route.envelope.context = context_for_collectives(route.envelope.context, rank);
+    route.envelope.context = context_for_collectives(route.envelope.context, rank) ^ task_key(task);
     if (message_try_send(route, &data))
         return;
     /* No algorithm relies on buffering, and one early message from each of many ranks would add up. */
@@ -75,16 +73,19 @@ void coll_send(struct coll_task *task, int rank, struct span data) {
 
 void coll_receive(struct coll_task *task, int rank, struct span data) {
     const struct group *group = carrier_of(task->call->group, &rank);
-    struct envelope pattern = {context_for_collectives(group->context, group->rank), rank, task->tag};
+    struct envelope pattern = {context_for_collectives(group->context, group->rank) ^ task_key(task), rank,
+                               task->tag};
     struct receipt receipt;
     bool may_watch = !task->chore && span_bytes(&data) <= WATCHED_BYTES;
     if (!may_watch || !message_try_receive(group->targets->peers[rank], pattern, &data, &receipt))
         message_start_receive(main_lane, new_transfer(task), pattern, data);
+    else if (unlikely(receipt.bytes != span_bytes(&data)))
+        mismatch_note_length(task, rank, receipt.bytes, span_bytes(&data));
 }
 
 void coll_copy(struct coll_task *task, struct span to, struct span from) {
-    if (span_bytes(&from) > span_bytes(&to))
-        note_outcome(task, STATUS_TRUNCATED);
+    if (unlikely(span_bytes(&from) != span_bytes(&to)))
+        mismatch_note_length(task, task->top->call->group->rank, span_bytes(&from), span_bytes(&to));
     span_copy(&to, &from);
 }
 
@@ -92,7 +93,10 @@ struct coll_task *coll_new_child(const struct coll_task *task, const struct coll
                                  const struct coll_menu *menu) {
     struct child *child = pool_take(&children, sizeof *child);
     child->call = *call;
-    task_begin(&child->task, &child->call, menu, task->tag, task->chore);
+    child->task.top = task->top;
+    child->task.tag = task->tag;
+    child->task.shape = task->shape;
+    task_begin(&child->task, &child->call, menu, task->chore);
     return &child->task;
 }
 
@@ -142,6 +146,28 @@ void task_free_scratch(struct coll_task *task) {
         task->scratch = scratch->next;
         free(scratch);
     }
+}
+
+static bool withdraw_child(struct coll_task *child) {
+    return !child || task_withdraw(child);
+}
+
+bool task_withdraw(struct coll_task *task) {
+    bool has_ended = withdraw_child(task->child);
+    has_ended &= withdraw_child(task->aside);
+    if (!task->under_way.next)
+        return has_ended;
+    /* Cancelling one may end others, so each is taken from the list afresh. */
+    for (int left = task->transfers; left > 0 && !list_is_empty(&task->under_way); left--) {
+        struct task_transfer *first = container_of(task->under_way.next, struct task_transfer, link);
+        list_remove(&first->link);
+        list_append(&task->under_way, &first->link);
+        if (!first->is_withdrawn) {
+            first->is_withdrawn = true;
+            message_cancel(main_lane, &first->transfer);
+        }
+    }
+    return has_ended && list_is_empty(&task->under_way);
 }
 
 static void orphan_ended(struct request *request) {

@@ -20,7 +20,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "coll/coll.h"
+#include "coll/signature.h"
 
 struct chore;
 struct coll_choice;
@@ -31,8 +31,10 @@ enum { COLL_STATE_BYTES = 192 };
 struct coll_task {
     const struct coll_call *call;
     const struct coll_choice *choice; /* the running algorithm, among the group's candidates */
+    struct coll_task *top;            /* the call that this is a phase of, or itself */
     int resume;                       /* the line of the await to go on from, or 0 */
     int tag;                          /* the call's number in its group */
+    uint32_t shape;                   /* the top call's */
     int transfers;                    /* sends and receives that have not ended */
     enum status outcome;              /* the first failure; the algorithm still runs to its end */
     struct chore *chore;              /* steps a parked call; NULL in a blocking one */
@@ -42,6 +44,10 @@ struct coll_task {
     struct coll_task *aside; /* a second child, on another group, which COLL_AWAIT does not wait for */
     struct coll_scratch *scratch;
     _Alignas(16) char state[COLL_STATE_BYTES]; /* not cleared */
+
+    /* Of a top call only: */
+    struct list waiting_link;      /* in coll_waiting, while it waits */
+    struct coll_mismatch mismatch; /* once that is the outcome */
 };
 
 #define COLL_STATE(task, type)                                                                               \
@@ -74,12 +80,20 @@ struct coll_task {
     return (task)->outcome
 
 /* Start a transfer with a rank of the group's targets. Those between two ranks match in the order that they
- * were started. A message longer than its receive makes the outcome STATUS_TRUNCATED. A blocking call watches
+ * were started. A message of another length than its receive is a mismatch. A blocking call watches
  * a moment for a short message, so a round starts its sends first. */
 void coll_send(struct coll_task *task, int rank, struct span data);
 void coll_receive(struct coll_task *task, int rank, struct span data);
 
-/* span_copy, with a receive's check for truncation. */
+/* For data that the task has received and sends on. After a mismatch that is nothing, so that the next rank
+ * fails too, rather than take wrong data for right. */
+static inline struct span coll_passed_on(const struct coll_task *task, struct span data) {
+    if (unlikely(task->outcome != STATUS_OK))
+        data.count = 0;
+    return data;
+}
+
+/* span_copy, with a receive's check of the length. */
 void coll_copy(struct coll_task *task, struct span to, struct span from);
 
 /* Starts another collective as a phase of this one, on the same group or on its `side`. It runs on the p2p

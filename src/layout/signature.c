@@ -32,6 +32,7 @@ static void append(struct signature *whole, struct signature *part, int64_t byte
     whole->starts[whole->part_count] = whole->size += bytes;
     whole->elements_before[whole->part_count] = whole->elements += periods * part->elements;
     whole->portable_size += periods * part->portable_size;
+    whole->fingerprint = fingerprint_join(whole->fingerprint, fingerprint_repeat(part->fingerprint, periods));
     whole->depth = (int)max64(whole->depth, part->depth + 1);
 }
 
@@ -54,6 +55,7 @@ struct signature *signature_sequence(const struct stretch *stretches, int64_t co
 
     struct signature *whole = must_calloc(1, sizeof *whole);
     whole->references = 1;
+    whole->fingerprint = FINGERPRINT_OF_NOTHING;
     whole->parts = must_calloc(room, sizeof(struct signature *));
     whole->starts = must_calloc(room + 1, sizeof *whole->starts);
     whole->elements_before = must_calloc(room + 1, sizeof *whole->elements_before);

@@ -3,6 +3,7 @@
  * A signature repeats for as long as there are bytes, so an array shares its element's. */
 #pragma once
 
+#include "layout/fingerprint.h"
 #include "layout/layout.h"
 
 enum encoding { ENCODING_UNSIGNED, ENCODING_SIGNED, ENCODING_LOGICAL, ENCODING_LONG_DOUBLE };
@@ -18,6 +19,7 @@ struct signature {
     int depth;
     int64_t size, elements, portable_size; /* of one period */
     struct number_format number;           /* of a basic type, which has no parts */
+    struct fingerprint fingerprint;        /* of one period, if its types have labels */
     int64_t part_count;
     struct signature **parts;
     int64_t *starts, *elements_before; /* of each part, and of the end */

@@ -55,7 +55,8 @@ struct offer {
     int64_t ticket_start;
     int16_t ticket_number;
     uint8_t source;
-    bool eager; /* the sender does not expect to wait for a receive */
+    bool eager;     /* the sender does not expect to wait for a receive */
+    uint32_t types; /* for --check, or 0 */
 };
 
 struct accept {

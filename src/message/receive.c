@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "memory/heap.h"
 #include "message/progress.h"
+#include "message/types.h"
 #include "transport/net/net.h"
 #include "transport/shm/cross_memory.h"
 #include "transport/shm/piece.h"
@@ -138,6 +139,8 @@ static void accept_offer(struct transfer *receive, struct peer *peer, const stru
                          const void *attached) {
     begin(receive, peer, offer->envelope, offer->bytes);
     receive->partner = offer->send;
+    if (unlikely(offer->types))
+        message_check_types(receive, offer);
     if (offer->source == SOURCE_ATTACHED) {
         span_unpack(&receive->data, 0, attached, receive->bytes);
         receive->moved = receive->bytes;

@@ -5,6 +5,7 @@
 #include "boot/boot.h"
 #include "memory/heap.h"
 #include "message/progress.h"
+#include "message/types.h"
 #include "transport/net/net.h"
 #include "transport/shm/piece.h"
 
@@ -186,7 +187,9 @@ static bool send_offer(struct transfer *send, bool attached, bool eager, struct 
     struct offer *offer = ring_reserve(&send->peer->link, body_bytes);
     if (!offer)
         return false;
-    *offer = (struct offer){send->envelope, send->bytes, send, .source = SOURCE_ATTACHED, .eager = eager};
+    *offer = (struct offer){send->envelope, send->bytes,
+                            send,           .source = SOURCE_ATTACHED,
+                            .eager = eager, .types = message_types_of(send)};
     if (attached)
         span_pack(&send->data, 0, offer + 1, send->bytes);
     else

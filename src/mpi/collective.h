@@ -7,18 +7,22 @@
 #include "mpi/datatype.h"
 #include "mpi/request.h"
 
+/* The error, with its detail, for how a collective ended. A blocking one has no request. */
+int mpi_collective_error(enum status status, const struct mpi_request *request);
+
 ALWAYS_INLINE int mpi_collective_submit(const struct coll_call *call, struct mpi_comm *comm,
                                         const struct mpi_form *form) {
     if (form)
         return mpi_request_for_collective(call, comm, form->persistent, form->request);
     enum status status = coll_run(call);
-    return likely(status == STATUS_OK) ? MPI_SUCCESS : mpi_error_of_status(status);
+    return likely(status == STATUS_OK) ? MPI_SUCCESS : mpi_collective_error(status, NULL);
 }
 
 /* A call with no data yet. Each field is one store, which compilers do not promise of an initializer. */
 ALWAYS_INLINE void mpi_collective_begin(struct coll_call *call, enum coll_kind kind, struct mpi_comm *comm) {
     call->kind = kind;
     call->in_place = false;
+    call->operation = COLL_NO_OPERATION;
     call->root = 0;
     call->group = comm->group;
     call->send = (struct coll_buffer){0};

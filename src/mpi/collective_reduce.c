@@ -22,11 +22,15 @@ ALWAYS_INLINE int bind_op(struct coll_call *call, struct reducer *reducer, struc
                           struct mpi_datatype *datatype) {
     call->reducer = reducer;
     int error = mpi_op_bind(op, datatype, reducer);
-    if (unlikely(!error && reducer->layout != datatype->layout)) {
+    if (unlikely(error))
+        return error;
+    call->operation =
+        reducer->kernel ? coll_builtin(op->operation, datatype->basic->arithmetic) : COLL_CUSTOM_OPERATION;
+    if (unlikely(reducer->layout != datatype->layout)) {
         recount(&call->send, reducer);
         recount(&call->receive, reducer);
     }
-    return error;
+    return MPI_SUCCESS;
 }
 
 /* For a rank that both gives and gets. */

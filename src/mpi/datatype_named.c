@@ -1,5 +1,7 @@
 /* The named predefined datatypes, and the operations that each of them takes. */
+#include "base/settings.h"
 #include "layout/basic.h"
+#include "layout/label.h"
 #include "mpi/datatype_make.h"
 #include "mpi/rules.h"
 
@@ -134,6 +136,15 @@ static struct layout *pair_layout(const struct mpi_datatype *value, const struct
     return layout;
 }
 
+/* For --check, types match if they are the same numbers. Bytes and packed data match anything. */
+static struct layout *layout_of(const struct named_type *row) {
+    if (!row->layout)
+        return pair_layout(NAMED_TYPE(row->value), NAMED_TYPE(row->index));
+    if (!settings.check || !row->layout->size || row->constant == MPI_BYTE || row->constant == MPI_PACKED)
+        return row->layout;
+    return layout_with_label(row->layout, row->name, row->arithmetic);
+}
+
 static unsigned operations_with_kernels(enum reduce_type arithmetic) {
     unsigned operations = 0;
     for (int operation = 0; operation < REDUCE_OPERATION_COUNT; operation++)
@@ -147,7 +158,7 @@ void mpi_datatypes_define(void) {
         objects[i] = (struct mpi_datatype){
             .committed = true,
             .predefined = true,
-            .layout = row->layout ? row->layout : pair_layout(NAMED_TYPE(row->value), NAMED_TYPE(row->index)),
+            .layout = layout_of(row),
             .operations = row->operations & operations_with_kernels(row->arithmetic),
             .arithmetic = row->arithmetic,
             .basic = &objects[i],

@@ -1,7 +1,7 @@
 /* A request's life, and the requests of collectives. */
 #include "mpi/request.h"
 
-#include "coll/coll.h"
+#include "mpi/collective.h"
 #include "mpi/rules.h"
 #include "mpi/startup.h"
 
@@ -120,20 +120,6 @@ int mpi_request_destroy(struct mpi_request *request) {
     return destroy(request);
 }
 
-int mpi_error_of_status(enum status status) {
-    switch (status) {
-    case STATUS_OK:
-        return MPI_SUCCESS;
-    case STATUS_TRUNCATED:
-        return mpi_error(MPI_ERR_TRUNCATE, "another rank sent more than this rank's count and datatype hold");
-    case STATUS_DECLINED:
-        return mpi_error(MPI_ERR_UNSUPPORTED_OPERATION,
-                         "no provider serves this collective: see the TUTTI_COLL_* settings");
-    default:
-        return mpi_error(MPI_ERR_INTERN, "a collective ended with status %d", status);
-    }
-}
-
 static int start_collective(struct mpi_request *request) {
     coll_start(request->collective, &request->engine);
     return MPI_SUCCESS;
@@ -141,7 +127,7 @@ static int start_collective(struct mpi_request *request) {
 
 static int report_collective(struct mpi_request *request, struct mpi_status *status) {
     (void)status;
-    return mpi_error_of_status(request->engine.status);
+    return mpi_collective_error(request->engine.status, request);
 }
 
 static int release_collective(struct mpi_request *request) {

@@ -118,9 +118,6 @@ struct mpi_request *mpi_request_done(struct mpi_comm *comm);
 int mpi_request_for_collective(const struct coll_call *call, struct mpi_comm *comm, bool persistent,
                                struct mpi_request **request);
 
-/* The error, with its detail, for how a collective ended. */
-int mpi_error_of_status(enum status status);
-
 /* Returns `error`, which goes to the request's communicator. */
 static inline int mpi_request_blame(const struct mpi_request *request, int error) {
     if (unlikely(error) && request->comm)

@@ -89,8 +89,7 @@ int tutti_mpi_session_finalize(struct mpi_session **session) {
     mpi_head_close(&(*session)->head);
     free(*session);
     *session = NULL;
-    mpi_remove_user();
-    return MPI_SUCCESS;
+    return mpi_remove_user();
 }
 
 int tutti_mpi_session_get_info(struct mpi_session *session, struct mpi_info **info_used) {

@@ -3,6 +3,7 @@
 
 #include "base/lock.h"
 #include "base/log.h"
+#include "base/settings.h"
 #include "boot/boot.h"
 #include "coll/groups.h"
 #include "coll/names.h"
@@ -12,6 +13,7 @@
 #include "message/engine.h"
 #include "message/wait.h"
 #include "mpi/buffered.h"
+#include "mpi/check.h"
 #include "mpi/comm.h"
 #include "mpi/comm_identify.h"
 #include "mpi/datatype.h"
@@ -45,6 +47,7 @@ void mpi_add_user(int level) {
     diagnose_enter(mpi_comm_identify);
     if (!has_run) {
         coll_configure();
+        mpi_check_begin();
         mpi_errhandlers_configure();
         mpi_datatypes_define();
         mpi_ops_define();
@@ -78,9 +81,15 @@ void mpi_unwatched_send_ended(void) {
     wait_wake_threads();
 }
 
-void mpi_remove_user(void) {
+int mpi_remove_user(void) {
     WAIT_UNTIL(users > 1 || mpi_unwatched_sends == 0, wait_for("its buffered or freed sends to be received"));
+    int error = MPI_SUCCESS;
+    if (users == 1) {
+        mpi_check_leftovers();
+        error = mpi_check_verdict();
+    }
     leave();
+    return error;
 }
 
 int tutti_mpi_init_thread(int *argc, char ***argv, int required, int *provided) {
@@ -120,12 +129,16 @@ int tutti_mpi_finalize(void) {
     if (!error)
         error = clear_attributes(&mpi_comm_world);
     mpi_buffers_finalize();
-    group_synchronize(mpi_comm_world.group);
+    group_finish(mpi_comm_world.group);
+    if (users == 1)
+        mpi_check_leftovers();
+    if (settings.check) /* all ranks report before any of them fails */
+        group_finish(mpi_comm_world.group);
     handle_suspend(&mpi_comm_world.object);
     handle_suspend(&mpi_comm_self.object);
     world = FINALIZED;
     leave();
-    return error;
+    return error ?: mpi_check_verdict();
 }
 
 /* It ends the whole job, whatever the communicator. */

@@ -5,7 +5,7 @@
 void mpi_add_user(int thread_level);
 
 /* It needs no other process to call anything. The last user waits for this process's own sends. */
-void mpi_remove_user(void);
+int mpi_remove_user(void);
 
 /* The sends under way that the program cannot wait for, since it has freed or buffered them. */
 extern _Atomic int mpi_unwatched_sends;

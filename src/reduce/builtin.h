@@ -40,6 +40,9 @@ enum reduce_type {
 };
 // clang-format on
 
+const char *reduce_operation_name(enum reduce_operation operation);
+const char *reduce_type_name(enum reduce_type type);
+
 /* NULL where an operation has no meaning for a type, or the compiler lacks the type. */
 struct reduce_kernels {
     reduce_kernel *of[REDUCE_TYPE_COUNT][REDUCE_OPERATION_COUNT];

@@ -1,14 +1,26 @@
 /* The collectives that only move data. Each is written once, for teams and active sets alike. */
 #include "base/log.h"
+#include "coll/explain.h"
 #include "layout/construct.h"
 #include "shmem/collective_call.h"
+
+#include <stdio.h>
+
+static void name_call(enum coll_kind kind, char *text, size_t room) {
+    static const char *const names[COLL_KIND_COUNT] = {[COLL_BARRIER] = "barrier or sync",
+                                                       [COLL_BCAST] = "broadcast",
+                                                       [COLL_ALLGATHER] = "collect or fcollect",
+                                                       [COLL_ALLGATHERV] = "collect",
+                                                       [COLL_ALLREDUCE] = "reduce",
+                                                       [COLL_SCAN] = "inscan"};
+    snprintf(text, room, "shmem_%s", names[kind] ?: coll_kind_name(kind));
+}
 
 void collective_fail(const struct collective *collective, enum status status) {
     if (status == STATUS_DECLINED)
         log_fatal("%s: no enabled provider serves %s", collective->name,
                   coll_kind_name(collective->call.kind));
-    log_fatal("%s: another PE sent more than this one expects, so their calls or element counts differ",
-              collective->name);
+    log_fatal("%s: %s", collective->name, coll_explain(NULL, &(struct coll_dialect){"PE", name_call}).text);
 }
 
 int tutti_shmem_team_sync(const char *call, struct shmem_team *team) {
@@ -121,8 +133,6 @@ static void gather_shares(struct collective *collective, const void *source, siz
     struct share ours = {.bytes = bytes};
     if (bytes && bytes <= sizeof ours.data)
         memcpy(ours.data, source, bytes);
-    for (int pe = 0; pe < collective->call.group->size; pe++)
-        shares[pe].bytes = SIZE_MAX; /* it stays if that PE sends nothing */
     collective->call.send.span = span_of_bytes(&ours, sizeof ours);
     collective->call.receive.span = span_of_bytes(shares, sizeof ours);
     collective_run(collective, COLL_ALLGATHER);
@@ -148,7 +158,7 @@ static void collect(struct collective *collective, char *dest, const void *sourc
     gather_shares(collective, source, bytes, shares);
     size_t total = 0, longest = 0;
     for (int pe = 0; pe < size; pe++) {
-        if (unlikely(shares[pe].bytes > PTRDIFF_MAX))
+        if (unlikely(shares[pe].bytes > PTRDIFF_MAX)) /* an fcollect of as many bytes passes for this step */
             log_fatal("%s: member %d of the team or active set is in a different call", collective->name, pe);
         total += shares[pe].bytes;
         longest = shares[pe].bytes > longest ? shares[pe].bytes : longest;

@@ -19,6 +19,7 @@ struct collective {
 ALWAYS_INLINE void collective_begin(struct collective *collective, const char *name, struct group *group) {
     collective->name = name;
     collective->call.in_place = false;
+    collective->call.operation = COLL_NO_OPERATION;
     collective->call.root = 0;
     collective->call.group = group;
     collective->call.send = (struct coll_buffer){0};

@@ -33,6 +33,7 @@ ALWAYS_INLINE void describe(struct collective *collective, struct reducer *reduc
     *reducer =
         (struct reducer){.kernel = reduce_kernels.of[type][operation], .layout = layout, .commutes = true};
     call->reducer = reducer;
+    call->operation = coll_builtin(operation, type);
 }
 
 ALWAYS_INLINE int reduce_on_team(const char *call, enum coll_kind kind, struct shmem_team *team, void *dest,

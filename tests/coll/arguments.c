@@ -111,15 +111,6 @@ static void check_untouched_from(int first) {
     memset(to, 0, sizeof to);
 }
 
-static bool follows_on_another_host(void) {
-    MPI_Comm host;
-    int first = rank;
-    MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-    MPI_Bcast(&first, 1, MPI_INT, 0, host);
-    MPI_Comm_free(&host);
-    return first != 0 && first != rank;
-}
-
 /* Every block is one element longer than its receive. */
 static void test_truncation(void) {
     int twos[MOST];
@@ -129,12 +120,12 @@ static void test_truncation(void) {
     RUN_GIVES(rank ? MPI_SUCCESS : MPI_ERR_TRUNCATE, Gather, gather, from, 2, MPI_INT, to, 1, MPI_INT, 0,
               world);
     check_untouched_from(size);
-    /* Blocks that go through another rank are cut to size there. */
+    /* Blocks that go through another rank are cut to size there, and go no further. */
     int class = RUN(form, Scatter, scatter, from, 2, MPI_INT, to, 1, MPI_INT, 0, world);
-    CHECK_EQUAL(class, follows_on_another_host() ? MPI_SUCCESS : MPI_ERR_TRUNCATE);
+    CHECK(class == MPI_ERR_TRUNCATE || (class == MPI_ERR_NOT_SAME && rank > 0));
     check_untouched_from(1);
     class = RUN(form, Allgather, allgather, from, 2, MPI_INT, to, 1, MPI_INT, world);
-    CHECK(class == MPI_ERR_TRUNCATE || (class == MPI_SUCCESS && rank > 0));
+    CHECK(class == MPI_ERR_TRUNCATE || (class == MPI_ERR_NOT_SAME && rank > 0));
     check_untouched_from(size);
     RUN_GIVES(MPI_ERR_TRUNCATE, Alltoall, alltoall, from, 2, MPI_INT, to, 1, MPI_INT, world);
     check_untouched_from(size);

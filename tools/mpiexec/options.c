@@ -123,6 +123,11 @@ static void set_universe(struct given *given) {
         words_add(&options.variables.assigned, text_format(JOB_UNIVERSE_VARIABLE "=%d", take_count(given)));
 }
 
+static void set_check(struct given *given) {
+    (void)given;
+    words_add(&options.variables.assigned, "TUTTI_CHECK=on");
+}
+
 static void set_profile(struct given *given) {
     if (given->value && !*given->value)
         refuse(EXIT_USAGE, "%s needs a file's name", given->flag);
@@ -196,6 +201,8 @@ static const struct flag {
      .on = &options.merge_errors},
     {"stdin", "RANK|none", "Who reads standard input. The default is rank 0.", .apply = set_input},
     {"timeout", "SECONDS", "End the job, and say what each rank waits for.", .apply = set_timeout},
+    {"check", NULL, "Report mismatched calls and types, reliance on buffering, and leftovers.",
+     .apply = set_check},
     {"profile", NULL, "End with time by call and by rank, message sizes and traffic.", .apply = set_profile},
     {"trace", "FILE", "Profile, and write a timeline for Perfetto to FILE.", .apply = set_profile},
     {"usize", "COUNT", "MPI_UNIVERSE_SIZE, for programs that spawn.", .apply = set_universe},

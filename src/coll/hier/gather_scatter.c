@@ -74,6 +74,8 @@ static enum status scatter(struct coll_task *task) {
         hier_start_across(task, (struct coll_call){hier_kind_by_part(call, COLL_SCATTER, COLL_SCATTERV),
                                                    .send = parts_at_root(task, s), .receive.span = s->all});
     COLL_AWAIT_UNTIL(task, coll_aside_has_ended(task));
+    if (hier_leads(call) && !coll_is_root(call))
+        s->one = coll_passed_on(task, s->one);
     hier_start_within(
         task, (struct coll_call){COLL_SCATTER, .send.span = s->one, .receive.span = own_block(call, s)});
     HIER_END(task);

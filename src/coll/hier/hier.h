@@ -83,7 +83,7 @@ void hier_start_across(struct coll_task *task, struct coll_call phase);
 /* Gives the leader's data to the rest of its part. */
 static inline void hier_start_spreading(struct coll_task *task, struct span data) {
     if (!hier_is_alone(task->call))
-        hier_start_within(task, (struct coll_call){COLL_BCAST, .receive.span = data});
+        hier_start_within(task, (struct coll_call){COLL_BCAST, .receive.span = coll_passed_on(task, data)});
 }
 
 /* Each segment of a pipeline costs a handshake on the network, and must be long enough to be dealt out. */

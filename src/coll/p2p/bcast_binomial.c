@@ -14,7 +14,7 @@ static enum status step(struct coll_task *task) {
     for (int width = tree_width(call) / 2; width > 0; width /= 2) {
         struct tree_run child = tree_child(call, width);
         if (child.count > 0)
-            coll_send(task, child.first, call->receive.span);
+            coll_send(task, child.first, coll_passed_on(task, call->receive.span));
     }
     COLL_END(task);
 }

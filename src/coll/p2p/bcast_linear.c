@@ -13,7 +13,7 @@ static enum status step(struct coll_task *task) {
     COLL_BEGIN(task);
     if (call->group->rank == call->root)
         for (int distance = 1; distance < size; distance++)
-            coll_send(task, ring_wrap(call->root + distance, size), call->receive.span);
+            coll_send(task, ring_wrap(call->root + distance, size), coll_passed_on(task, call->receive.span));
     else
         coll_receive(task, call->root, call->receive.span);
     COLL_END(task);

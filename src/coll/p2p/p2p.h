@@ -80,6 +80,7 @@ static inline void p2p_receive_unless_empty(struct coll_task *task, int rank, st
 static inline void p2p_start_bcast(struct coll_task *task, struct span data) {
     struct coll_call child = {.kind = COLL_BCAST, .group = p2p_own_side(task->call), .receive.span = data};
     coll_start_child(task, &child);
+    task->child->outcome = task->outcome; /* see coll_passed_on */
 }
 
 /* Reduces the call's input into `result`, which only rank 0 needs. */

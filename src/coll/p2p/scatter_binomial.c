@@ -15,7 +15,8 @@ static void deal(struct coll_task *task, const struct row *row, struct tree_run 
     for (int width = tree_width(call) / 2; width > 0; width /= 2) {
         struct tree_run child = tree_child(call, width);
         if (child.count > 0)
-            coll_send(task, child.first, row_run(row, child.first - own.first, child.count));
+            coll_send(task, child.first,
+                      coll_passed_on(task, row_run(row, child.first - own.first, child.count)));
     }
     coll_copy(task, call->receive.span, row_run(row, call->group->rank - own.first, 1));
 }

@@ -8,9 +8,9 @@ static enum status step(struct coll_task *task) {
     int *member = COLL_STATE(task, int);
     BOARD_BEGIN(task);
     COLL_AWAIT_UNTIL(task, board_has_room(board_of(task)));
-    board_post(board_of(task), 0);
+    board_post(task, board_of(task), 0);
     *member = 0;
-    COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board_of(task), board_of(task)->round, member));
+    COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board_of(task), board_of(task)->round, 0, member));
     board_leave_together(board_of(task));
     BOARD_END(task);
 }

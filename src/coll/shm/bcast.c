@@ -26,11 +26,13 @@ static enum status step(struct coll_task *task) {
     do {
         if (board->rank == root) {
             COLL_AWAIT_UNTIL(task, board_has_room(board));
-            board_write(board, data, s->offset, part_of(task, s->total), BOARD_ALL);
+            board_write(task, board, data, s->offset, part_of(task, s->total), BOARD_ALL);
         } else {
-            COLL_AWAIT_UNTIL(task, board_has_post(task, board, root, board->round));
-            s->total = board_total(board, root);
-            board_read(task, board, root, data, s->offset, part_of(task, s->total));
+            COLL_AWAIT_UNTIL(task, board_has_post(task, board, root, board->round) &&
+                                       board_accepts(task, board, root, board->round, s->total));
+            /* A rank with a wrong count follows the root's, and so stays in step. */
+            s->total = (int64_t)board_terms(task, (int64_t)board_slot(board, root, board->round)->terms);
+            board_read(board, root, s->total, data, s->offset, part_of(task, s->total));
         }
         board_leave(board);
         s->offset += part_of(task, s->total);

@@ -13,7 +13,7 @@ enum { BOARD_DEPTH = 8, SLOT_INLINE_BYTES = 48, BOARD_PAGE_BYTES = 128 << 10 };
 
 struct slot {
     _Alignas(CACHE_LINE) _Atomic int64_t stamp; /* its round plus 1 */
-    int64_t total;                              /* the bytes that its writer brings to the whole call */
+    uint64_t terms;                             /* its writer's: see board_terms */
     char data[SLOT_INLINE_BYTES];               /* short data, beside the stamp; long data has a page */
 };
 
@@ -59,6 +59,17 @@ bool board_set_up(struct coll_task *task);
 bool board_find_room(struct board *board);
 void board_report(struct board *board);
 bool board_linger(struct board *board, int member, int64_t round);
+
+/* For a post of other terms than ours. Returns whether the call can go on. */
+COLD bool board_note_mismatch(struct coll_task *task, int member, uint64_t terms, int64_t total);
+
+enum { BOARD_TOTAL_BITS = 64 - SHAPE_BITS };
+
+/* A member's call in one word: its shape, and the bytes that it brings. The same turns that word back into
+ * the bytes. */
+static inline uint64_t board_terms(const struct coll_task *task, int64_t total) {
+    return (uint64_t)total ^ (uint64_t)task->shape << BOARD_TOTAL_BITS;
+}
 
 static inline bool board_try_take(struct coll_task *task) {
     struct board *board = board_of(task);
@@ -128,16 +139,17 @@ static inline void board_wake(const struct board *board, int reader) {
 }
 
 /* Shows the reader, or all, our slot for this round. */
-static inline void board_post_for(struct board *board, int64_t total, int reader) {
+static inline void board_post_for(const struct coll_task *task, struct board *board, int64_t total,
+                                  int reader) {
     struct slot *slot = board_slot(board, board->rank, board->round);
-    slot->total = total;
+    slot->terms = board_terms(task, total);
     /* Release pairs with the acquire in board_has_post. */
     atomic_store_explicit(&slot->stamp, board->round + 1, memory_order_release);
     board_wake(board, reader);
 }
 
-static inline void board_post(struct board *board, int64_t total) {
-    board_post_for(board, total, BOARD_ALL);
+static inline void board_post(const struct coll_task *task, struct board *board, int64_t total) {
+    board_post_for(task, board, total, BOARD_ALL);
 }
 
 bool board_is_far(struct board *board);
@@ -151,37 +163,22 @@ static inline void board_signal(const struct board *board) {
 }
 
 /* Posts the part of `data` that starts at `offset`. */
-ALWAYS_INLINE void board_write(struct board *board, const struct span *data, int64_t offset, int64_t part,
-                               int reader) {
+ALWAYS_INLINE void board_write(const struct coll_task *task, struct board *board, const struct span *data,
+                               int64_t offset, int64_t part, int reader) {
     int64_t total = span_bytes(data);
     char *to = board_data(board, board->rank, part);
     if (likely(total < DISTANCE_LEAST_BYTES))
         message_pack(data, to, total);
     else
         board_fill(board, data, offset, to, min64(total - offset, part));
-    board_post_for(board, total, reader);
+    board_post_for(task, board, total, reader);
 }
 
-/* How many bytes the member, which has posted, brings to the call. */
-static inline int64_t board_total(const struct board *board, int member) {
-    return board_slot(board, member, board->round)->total;
-}
-
-/* For a reduction, whose operands are not copied out: notes if another member's is longer than ours. */
-static inline void board_check_totals(struct coll_task *task, const struct board *board, int64_t round,
-                                      int64_t total) {
-    for (int member = 0; member < board->size; member++)
-        if (member != board->rank && unlikely(board_slot(board, member, round)->total > total))
-            task->outcome = STATUS_TRUNCATED;
-}
-
-/* Copies as much of what the member wrote as fits `data`. */
-ALWAYS_INLINE void board_read(struct coll_task *task, const struct board *board, int member,
-                              const struct span *data, int64_t offset, int64_t part) {
-    int64_t total = board_total(board, member), bytes = min64(total, span_bytes(data));
+/* Copies as much as fits `data` of the part that the member wrote of its `total`. */
+ALWAYS_INLINE void board_read(const struct board *board, int member, int64_t total, const struct span *data,
+                              int64_t offset, int64_t part) {
+    int64_t bytes = min64(total, span_bytes(data));
     const char *from = board_data(board, member, part);
-    if (unlikely(bytes < total))
-        task->outcome = STATUS_TRUNCATED;
     if (likely(total < DISTANCE_LEAST_BYTES)) {
         message_unpack(data, from, bytes);
         return;
@@ -204,13 +201,24 @@ static inline bool board_has_post(const struct coll_task *task, struct board *bo
     return true;
 }
 
+/* Whether the call can go on with the member's post, when we bring `total` ourselves. */
+static inline bool board_accepts(struct coll_task *task, const struct board *board, int member, int64_t round,
+                                 int64_t total) {
+    uint64_t terms = board_slot(board, member, round)->terms;
+    return likely(terms == board_terms(task, total)) || board_note_mismatch(task, member, terms, total);
+}
+
 /* Whether all others have posted in `round`. `*member`, which starts at 0, keeps the place between looks. */
-static inline bool board_has_all_posts(const struct coll_task *task, struct board *board, int64_t round,
-                                       int *member) {
-    for (; *member < board->size; ++*member)
-        if (*member != board->rank && !board_has_post(task, board, *member, round) &&
-            !(task->call->group->crowded && !task->chore && board_linger(board, *member, round)))
+static inline bool board_has_all_posts(struct coll_task *task, struct board *board, int64_t round,
+                                       int64_t total, int *member) {
+    for (; *member < board->size; ++*member) {
+        if (*member == board->rank)
+            continue;
+        bool has_posted = board_has_post(task, board, *member, round) ||
+                          (task->call->group->crowded && !task->chore && board_linger(board, *member, round));
+        if (!has_posted || !board_accepts(task, board, *member, round, total))
             return false;
+    }
     return true;
 }
 

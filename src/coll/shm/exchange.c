@@ -23,20 +23,17 @@ static bool suits(const struct coll_call *call) {
     return call->kind == COLL_ALLGATHER || span_bytes(&call->send.span) <= LONGEST_BLOCK;
 }
 
-static void take_own_block(struct coll_task *task, const struct board *board, int member) {
-    struct span to = coll_block(&task->call->receive, member);
-    /* A member that is in another collective, by the program's mistake, may bring more than its page. */
-    int64_t total = board_whole_part(board_total(board, member)), block = total / board->size;
-    coll_copy(task, to, span_of_bytes(board_data(board, member, total) + board->rank * block, block));
-}
-
-static void take(struct coll_task *task, const struct board *board, int member, int64_t offset) {
-    if (task->call->kind == COLL_ALLTOALL) {
-        take_own_block(task, board, member);
+/* Every member has brought `total`, as we have. */
+static void take(const struct coll_call *call, const struct board *board, int member, int64_t total,
+                 int64_t offset) {
+    struct span to = coll_block(&call->receive, member);
+    if (call->kind == COLL_ALLGATHER) {
+        board_read(board, member, total, &to, offset, board_whole_part(total));
         return;
     }
-    struct span to = coll_block(&task->call->receive, member);
-    board_read(task, board, member, &to, offset, board_whole_part(board_total(board, member)));
+    int64_t block = span_bytes(&call->send.span);
+    message_unpack(&to, board_data(board, member, total) + board->rank * block,
+                   min64(block, span_bytes(&to)));
 }
 
 /* From the program's buffer, which is in this cache, whereas the post may have gone to memory. */
@@ -44,7 +41,7 @@ static void keep_own(struct coll_task *task, const struct board *board, int64_t 
     const struct coll_call *call = task->call;
     struct span from = call->kind == COLL_ALLTOALL ? coll_block(&call->send, board->rank) : call->send.span;
     struct span to = coll_block(&call->receive, board->rank);
-    if (from.layout->dense && span_bytes(&from) > BOARD_PAGE_BYTES && span_bytes(&from) <= span_bytes(&to))
+    if (from.layout->dense && span_bytes(&from) > BOARD_PAGE_BYTES && span_bytes(&from) == span_bytes(&to))
         span_unpack(&to, offset, span_start(&from) + offset,
                     min64(span_bytes(&from) - offset, BOARD_PAGE_BYTES));
     else if (offset == 0)
@@ -53,7 +50,7 @@ static void keep_own(struct coll_task *task, const struct board *board, int64_t 
 
 #define AWAIT_ALL_POSTS()                                                                                    \
     s->member = 0;                                                                                           \
-    COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board, board->round, &s->member))
+    COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board, board->round, span_bytes(&sent), &s->member))
 
 static enum status step(struct coll_task *task) {
     struct state *s = COLL_STATE(task, struct state);
@@ -66,17 +63,17 @@ static enum status step(struct coll_task *task) {
     s->direct = direct_may_serve(task->call);
     if (unlikely(s->direct)) {
         COLL_AWAIT_UNTIL(task, board_has_room(board));
-        direct_post(board, &sent);
+        direct_post(task, board);
         AWAIT_ALL_POSTS();
-        s->direct = direct_all_are_mapped(board);
+        s->direct = direct_all_can(board);
         if (s->direct) /* first, while the program's data is still in this cache */
             coll_copy(task, coll_block(&task->call->receive, board->rank), sent);
         bool taken = s->direct && direct_take(task, board);
         board_leave_together(board);
         if (s->direct) {
-            board_post(board, taken); /* there is room, since all have left the earlier rounds */
+            direct_report(task, board, taken); /* there is room, since all have left the earlier rounds */
             AWAIT_ALL_POSTS();
-            s->direct = direct_all_have_taken(board);
+            s->direct = direct_all_can(board);
             board_leave_together(board);
         }
     }
@@ -87,13 +84,13 @@ static enum status step(struct coll_task *task) {
     s->offset = 0;
     do {
         COLL_AWAIT_UNTIL(task, board_has_room(board));
-        board_write(board, &sent, s->offset, board_whole_part(span_bytes(&sent)), BOARD_ALL);
+        board_write(task, board, &sent, s->offset, board_whole_part(span_bytes(&sent)), BOARD_ALL);
         if (!task->call->in_place)
             keep_own(task, board, s->offset);
         AWAIT_ALL_POSTS();
         for (int member = 0; member < board->size; member++)
             if (member != board->rank)
-                take(task, board, member, s->offset);
+                take(task->call, board, member, span_bytes(&sent), s->offset);
         board_leave_together(board);
         s->offset += board_whole_part(span_bytes(&sent));
     } while (s->offset < span_bytes(&sent));

@@ -88,8 +88,7 @@ static enum status step(struct coll_task *task) {
         copy_in(s, call, board);
         if (s->chunk > 0) {
             s->member = 0;
-            COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board, board->round - 1, &s->member));
-            board_check_totals(task, board, board->round - 1, s->total);
+            COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board, board->round - 1, s->total, &s->member));
             /* They may still read the round before. */
             board->all_left = max64(board->all_left, board->round - 2);
         }
@@ -97,7 +96,7 @@ static enum status step(struct coll_task *task) {
             break;
         fold(s, call, board);
         board_signal(board);
-        board_post(board, s->total);
+        board_post(task, board, s->total);
         copy_out(s, call, board);
         board_next_round(board);
     }

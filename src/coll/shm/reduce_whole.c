@@ -4,16 +4,13 @@
  * Cost: one hand-over for each page; a rank copies n bytes, and reads and combines (p - 1) n. */
 #include "coll/shm/algorithms.h"
 
-/* Up to here, reading everything costs less than the second hand-over that slicing takes. */
-enum { MOST_BYTES_READ = 8 << 10 };
-
 struct state {
     int64_t offset;
     int member;
 };
 
 static bool suits(const struct coll_call *call) {
-    return call->group->size == 2 || span_bytes(&call->send.span) * call->group->size <= MOST_BYTES_READ;
+    return call->group->size == 2 || span_bytes(&call->send.span) * call->group->size <= SHM_MOST_BYTES_READ;
 }
 
 /* From the third rank on, working in place would overwrite a rank's own operand before its turn. */
@@ -48,13 +45,12 @@ static enum status step(struct coll_task *task) {
     do {
         if (to_all || !folds || needs_own_post(call)) {
             COLL_AWAIT_UNTIL(task, board_has_room(board));
-            board_write(board, &call->send.span, s->offset, board_whole_part(total),
+            board_write(task, board, &call->send.span, s->offset, board_whole_part(total),
                         to_all ? BOARD_ALL : call->root);
         }
         if (folds) {
             s->member = 0;
-            COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board, board->round, &s->member));
-            board_check_totals(task, board, board->round, total);
+            COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board, board->round, total, &s->member));
             if (total)
                 fold(call, board, s->offset, total);
         }
