@@ -56,9 +56,12 @@ class ReaderTest(LauncherTest):
             (self.folder / name).symlink_to(ROOT / name)
         (self.folder / "build").symlink_to(BUILD)
         shutil.copy(ROOT / "tests/docs/solver.c", self.folder)
-        for name in "solver", "master", "worker":
-            shutil.copy(BUILD / "tests/bin/docs_solver", self.folder / name)
+        self.put_stand_ins()
         self.environment["PATH"] = f"{BUILD}/bin:{os.environ['PATH']}"
+
+    def put_stand_ins(self):
+        for name in "solver", "master", "worker", "poisson":
+            shutil.copy(BUILD / "tests/bin/docs_solver", self.folder / name)
 
     def follow(self, command, output, before=()):
         result = self.command(*before, "bash", "-o", "pipefail", "-ec", command, status=None)

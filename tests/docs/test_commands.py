@@ -6,8 +6,7 @@ import subprocess
 
 from manual import BUILD, PAGES, ROOT, ReaderTest, code_in, commands, page, section, tables
 
-# These show builds, installations and failures, which the tests of their subjects carry out.
-ELSEWHERE = {"install.md", "troubleshooting.md"}
+ELSEWHERE = {"install.md"}  # tests/install/ does what it shows
 WORKED_EXAMPLE = section(page("contributing"), "Example: adding an algorithm")
 
 INFO = subprocess.check_output([BUILD / "bin/tutti", "info"], text=True)
@@ -34,6 +33,7 @@ def spans_hosts(command):
 class OneHost(ReaderTest):
     def test_commands(self):
         for path in PAGES:
+            self.put_stand_ins()
             for command, output in shown(path):
                 if not spans_hosts(command) and not re.match(r"c?make ", command):
                     with self.subTest(page=path.name, command=command):
@@ -51,7 +51,7 @@ class Hosts(ReaderTest):
         self.write("hosts", "host1 slots=2\nhost2 slots=2\n")
         for command, output in [pair for path in PAGES for pair in shown(path) if spans_hosts(pair[0])]:
             before = [] if "with-hosts" in command else ["scripts/with-hosts", 2]
-            if command.startswith("srun"):
+            if before and "srun" in command:
                 before.append("tests/hosts/with-slurm")
             with self.subTest(command):
                 self.follow(command, output, before)
