@@ -38,7 +38,9 @@ class Languages(CrashTest):
     def build(self, wrapper, compiler, source, *flags):
         if not shutil.which(compiler):
             self.skipTest(f"{compiler} is not installed")
-        self.command(BUILD / "bin" / wrapper, "-g", f"-I{HERE.parent}", *flags, HERE / source, "-o", "program")
+        self.command(
+            BUILD / "bin" / wrapper, "-g", f"-I{HERE.parent}", *flags, HERE / source, "-o", "program"
+        )
         return self.folder / "program"
 
     def test_fortran(self):

@@ -91,7 +91,10 @@ class Signals(CrashTest):
 
     def test_the_core_shows_the_fault(self):
         is_allowed = resource.getrlimit(resource.RLIMIT_CORE)[1] == resource.RLIM_INFINITY
-        if not (is_allowed and shutil.which("gdb")) or Path("/proc/sys/kernel/core_pattern").read_text() != "core\n":
+        if (
+            not (is_allowed and shutil.which("gdb"))
+            or Path("/proc/sys/kernel/core_pattern").read_text() != "core\n"
+        ):
             self.skipTest("needs gdb, and core dumps in the current folder")
         self.report(self.command("prlimit", "--core=unlimited", VICTIM, "none", "null", status=-11))
         (core,) = self.folder.glob("core*")

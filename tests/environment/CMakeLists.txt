@@ -7,7 +7,7 @@ target_link_libraries(environment_tour PRIVATE shmem)
 tutti_mpi_test(environment_children RANKS 2 ARGS $<TARGET_FILE:mpiexec> $<TARGET_FILE:environment_workload>)
 
 add_test(NAME environment.kills
-         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kills.py ${PROJECT_BINARY_DIR} 1 30)
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kills.py ${PROJECT_BINARY_DIR} 1 20)
 set_tests_properties(environment.kills PROPERTIES TIMEOUT 180)
 
 set(classes Containers Settings)

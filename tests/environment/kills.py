@@ -39,7 +39,7 @@ def descendants(parent):
 
 
 def kill(process):
-    """A descriptor cannot come to name a stranger, as an id can. Returns whether the process was still ours."""
+    """A descriptor cannot come to name a stranger, as an id can. Returns whether it was still ours."""
     with contextlib.suppress(ProcessLookupError):
         handle = os.pidfd_open(process)
         try:

@@ -2,7 +2,6 @@
  * counted from the start of a process whose name is FAIL_IN. It then creates the file "failed". */
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -34,6 +33,7 @@ static bool fails(void) {
     return true;
 }
 
+// NOLINTBEGIN(*inconsistent-declaration*): the headers use reserved names
 void *malloc(size_t bytes) {
     return fails() ? NULL : __libc_malloc(bytes);
 }
@@ -53,3 +53,4 @@ void *aligned_alloc(size_t alignment, size_t bytes) {
 void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
     return fails() ? MAP_FAILED : (void *)syscall(SYS_mmap, address, bytes, protection, flags, file, offset);
 }
+// NOLINTEND(*inconsistent-declaration*)

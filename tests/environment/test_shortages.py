@@ -17,7 +17,8 @@ TIMED_OUT = 124
 UNUSED_USER = 2_000_000 + os.getpid()
 
 # The program's own word on a null pointer, and the loader's, which speaks before any code of ours has run.
-NO_MEMORY = "shmem_malloc found no memory|failed to map segment|cannot map zero-fill|[Cc]annot allocate (memory for|TLS)"
+LOADER = "failed to map segment|cannot map zero-fill|[Cc]annot allocate (memory for|TLS)"
+NO_MEMORY = f"shmem_malloc found no memory|{LOADER}"
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
@@ -82,7 +83,7 @@ class Limits(ShortageTest):
         self.sweep_job("fsize", range(0, 256 * MIB, step(10 * MIB, 256 * KIB)), f"ulimit -f|{NO_MEMORY}")
 
     def test_processes(self):
-        """The limit counts all of a user's processes, and root has none; so each run gets a user of its own."""
+        """The limit counts all of a user's processes and spares root, so each run has a user of its own."""
         users = itertools.count(UNUSED_USER * 64)
 
         def as_stranger(*command):

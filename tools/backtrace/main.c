@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/printable.h"
 #include "common/text.h"
 #include "diagnose/ledger.h"
 
@@ -41,9 +42,9 @@ static void write_frames(FILE *text, const struct stack_frame *frames, int count
     for (int i = 0, next; i < count; i = next) {
         for (next = i + 1; next < count && is_same_place(&frames[i], &frames[next]);)
             next++;
-        char place[MOST_TEXT];
+        char place[MOST_TEXT], shown[PRINTABLE_GROWTH * MOST_TEXT];
         stack_frame_describe(&frames[i], place, sizeof place);
-        fprintf(text, "  %s", place);
+        fprintf(text, "  %s", printable(shown, place, true));
         if (next - i > 1)
             fprintf(text, " (%d times)", next - i);
         fputc('\n', text);
