@@ -99,6 +99,7 @@ enum status coll_run(const struct coll_call *call);
 /* A call that outlives its caller. It has its own copy of, or reference to, all but the data and the
  * neighbours. */
 struct coll_parked;
+struct wait_reason;
 
 /* A repeatable call may be started many times, in any order with the group's other calls. Making one counts
  * as making a child of the group. */
@@ -106,6 +107,9 @@ struct coll_parked *coll_park(const struct coll_call *call, bool repeatable);
 
 /* Starts the call, which ends `request`, perhaps before this returns. */
 void coll_start(struct coll_parked *parked, struct request *request);
+
+/* What to tell the one way to wait, while the call runs. */
+struct wait_reason coll_wait_reason(const struct coll_parked *parked);
 
 /* Ends a running call with STATUS_CANCELLED; nothing touches its buffers afterwards. The group must be
  * sealed, and is good for nothing more: abandon all its calls, and release it. */

@@ -5,6 +5,7 @@
 #include "coll/mismatch.h"
 #include "coll/run.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 struct words {
@@ -17,12 +18,15 @@ static void name_plainly(enum coll_kind kind, char *text, size_t room) {
 
 const struct coll_dialect coll_plain_dialect = {"rank", name_plainly};
 
-#define add_item(list, ...)                                                                                  \
-    do {                                                                                                     \
-        char *end = strchr((list)->text, '\0');                                                              \
-        end = end > (list)->text ? stpcpy(end, ", ") : end;                                                  \
-        snprintf(end, sizeof(list)->text / 3, __VA_ARGS__);                                                  \
-    } while (0)
+static PRINTF(2) void add_item(struct words *list, const char *format, ...) {
+    char *end = strchr(list->text, '\0');
+    if (end > list->text)
+        end = stpcpy(end, ", ");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(end, (size_t)(list->text + sizeof list->text - end), format, arguments);
+    va_end(arguments);
+}
 
 static struct words arguments_of(const struct coll_terms *terms, bool has_root) {
     static const char *const precisions[] = {
@@ -94,17 +98,20 @@ struct coll_explanation coll_explain(const struct coll_parked *parked, const str
     return explanation;
 }
 
-void coll_each_waiting(void (*visit)(const struct coll_summary *summary, void *state), void *state) {
+static struct coll_summary summary_of(const struct coll_task *task) {
+    const struct coll_call *call = task->call;
+    struct coll_terms terms = {.shape = task->shape, .bytes = size_of(call)};
+    struct coll_summary summary = {task->tag, hash_add(task->shape, (uint64_t)terms.bytes), !task->chore, ""};
+    if (call->operation != COLL_TO_MAKE_OBJECT && call->group->coll->known_shape_bits >> SHAPE_KIND_BITS)
+        snprintf(summary.arguments, sizeof summary.arguments, "%.63s", arguments_of(&terms, true).text);
+    return summary;
+}
+
+struct coll_summary coll_summarize(const struct group *group, const char *kind_name) {
     list_for_each (link, &coll_waiting) {
         const struct coll_task *task = container_of(link, struct coll_task, waiting_link);
-        const struct coll_call *call = task->call;
-        struct coll_terms terms = {.shape = task->shape, .bytes = size_of(call)};
-        struct coll_summary summary = {call->group,  call->kind,
-                                       task->tag,    hash_add(task->shape, (uint64_t)terms.bytes),
-                                       !task->chore, ""};
-        if (shape_operation(terms.shape) != COLL_TO_MAKE_OBJECT &&
-            call->group->coll->known_shape_bits >> SHAPE_KIND_BITS)
-            snprintf(summary.arguments, sizeof summary.arguments, "%.63s", arguments_of(&terms, true).text);
-        visit(&summary, state);
+        if (task->call->group == group && strcmp(coll_kind_name(task->call->kind), kind_name) == 0)
+            return summary_of(task);
     }
+    return (struct coll_summary){0};
 }

@@ -22,14 +22,13 @@ struct coll_explanation {
  * this thread's latest blocking call. */
 struct coll_explanation coll_explain(const struct coll_parked *parked, const struct coll_dialect *dialect);
 
-/* A call that has not ended. Two with one context and number must have one signature. */
+/* A call that waits. Two with one context and number must have one signature. */
 struct coll_summary {
-    const struct group *group;
-    enum coll_kind kind;
-    int number; /* goes up with each of the group's calls, from a random start, and wraps at 2^31 */
+    int number;
     uint64_t signature;
     bool blocks;
     char arguments[64]; /* as in "root 0, 8 bytes, sum of int32"; perhaps empty */
 };
 
-void coll_each_waiting(void (*visit)(const struct coll_summary *summary, void *state), void *state);
+/* The group's oldest call of the kind that has this name. All zeros if there is none. */
+struct coll_summary coll_summarize(const struct group *group, const char *kind_name);

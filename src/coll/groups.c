@@ -29,10 +29,14 @@ static void check_all_are_finishing(struct group *group) {
         finding(group->context, COLL_TO_FINALIZE, "%s", coll_explain(NULL, &coll_plain_dialect).text);
 }
 
+uint64_t group_last_context(const struct group *group) {
+    return context_from_hash(group_key(group, INT32_MIN));
+}
+
 void group_finish(struct group *group) {
     if (settings.check)
         check_all_are_finishing(group);
-    struct group *last = group_new(group_key(group, INT32_MIN), group->members, NULL);
+    struct group *last = group_new(group_last_context(group), group->members, NULL);
     last->brief = true;
     group_synchronize(last);
     group_release(last);

@@ -49,6 +49,9 @@ void group_run_essential(const struct coll_call *call);
 /* The last barrier of a group's members. It works whatever they have made of the group's own calls. */
 void group_finish(struct group *group);
 
+/* The context that it runs on. */
+uint64_t group_last_context(const struct group *group);
+
 static inline void group_synchronize(struct group *group) {
     group_run_essential(&(struct coll_call){.kind = COLL_BARRIER, .group = group});
 }

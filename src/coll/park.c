@@ -4,6 +4,7 @@
 #include "coll/mismatch.h"
 #include "coll/run.h"
 #include "message/progress.h"
+#include "message/wait.h"
 
 struct coll_parked {
     struct chore chore;
@@ -77,6 +78,10 @@ void coll_start(struct coll_parked *parked, struct request *request) {
 void coll_abandon(struct coll_parked *parked) {
     task_abandon(&parked->task);
     end(parked, STATUS_CANCELLED);
+}
+
+struct wait_reason coll_wait_reason(const struct coll_parked *parked) {
+    return wait_in_group(coll_kind_name(parked->call.kind), parked->call.group);
 }
 
 const struct coll_mismatch *coll_mismatch_of(const struct coll_parked *parked) {

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "boot/boot.h"
-#include "coll/choose.h"
+#include "coll/explain.h"
 #include "message/census.h"
 #include "message/engine.h"
 
@@ -64,10 +64,14 @@ static bool note_members(struct rank_run *runs, const struct roster *roster) {
 }
 
 static void note_collective(struct noted_wait *wait, const struct group *group) {
+    struct coll_summary call = coll_summarize(group, wait->what);
     wait->kind = NOTED_COLLECTIVE;
-    wait->meeting = hash_add(group->context, group->coll ? group->coll->calls : 0);
+    wait->meeting = hash_add(group->context, (uint64_t)call.number);
+    wait->signature = call.signature;
+    memcpy(wait->arguments, call.arguments, sizeof wait->arguments);
     note_group(&wait->message, group->context);
-    if (!note_members(wait->members, group->targets))
+    /* A rank may have started a nonblocking one, and be waiting for something else. */
+    if (!call.blocks || !note_members(wait->members, group->targets))
         memset(wait->members, 0, sizeof wait->members);
 }
 

@@ -48,8 +48,10 @@ enum difference { DIFFERS_NOT, DIFFERS_IN_TAG, DIFFERS_IN_GROUP, DIFFERS_IN_SOUR
 struct noted_wait {
     enum { NOTED_OTHER, NOTED_MEMORY, NOTED_POLLING, NOTED_RECEIVE, NOTED_SEND, NOTED_COLLECTIVE } kind;
     char what[64];
-    struct noted_message message;         /* of a collective, only the group's name */
-    uint64_t meeting;                     /* equal among the ranks that are in one collective */
+    struct noted_message message; /* of a collective, only the group's name */
+    uint64_t meeting;             /* equal among the ranks that have come to one place in a group's calls, */
+    uint64_t signature;           /* and this, if they make the same call there */
+    char arguments[64];
     struct rank_run members[RECORD_RUNS]; /* zeros past the last; all zeros if they do not fit */
 };
 

@@ -3,6 +3,7 @@
 #include "diagnose/survey.h"
 
 #include "base/alloc.h"
+#include "base/settings.h"
 #include "boot/boot.h"
 #include "diagnose/judge.h"
 #include "diagnose/report.h"
@@ -117,6 +118,9 @@ static void *survey_other_hosts(void *state) {
 }
 
 static void print(const struct survey *survey, const char *heading, const char *ending) {
+    static const char unbuffered[] = "\n  With --check, a send waits for its receive, and a collective for "
+                                     "all ranks. If the job runs without it,"
+                                     "\n  it relies on buffering, which MPI does not promise.";
     int hosts_done = atomic_load_explicit(&survey->hosts_done, memory_order_acquire);
     const struct sighting **by_rank = must_calloc((size_t)boot.size, sizeof(void *));
     for (int rank = 0; rank < boot.size; rank++)
@@ -124,7 +128,7 @@ static void print(const struct survey *survey, const char *heading, const char *
             by_rank[rank] = &survey->sightings[rank];
     char *lines = report_text(by_rank, boot.size,
                               (struct report_style){"", "no answer from its host", REPORT_USUAL_GROUPS});
-    dprintf(STDERR_FILENO, "tutti: %s%s%s\n", heading, lines, ending);
+    dprintf(STDERR_FILENO, "tutti: %s%s%s%s\n", heading, lines, settings.check ? unbuffered : "", ending);
     free(lines);
     free((void *)by_rank);
 }

@@ -67,7 +67,7 @@ uint64_t types_sort(types_digest a, types_digest b) {
 
 struct types_words types_in_words(types_digest types) {
     struct types_words words;
-    snprintf(words.text, sizeof words.text, "%s%s", types & MIXED ? "a mix of types, first " : "",
-             labels[types % LABELS].name);
+    snprintf(words.text, sizeof words.text, "%s%s", labels[types % LABELS].name,
+             types & MIXED ? " and other types" : "");
     return words;
 }

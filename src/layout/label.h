@@ -24,5 +24,5 @@ struct types_words {
     char text[64];
 };
 
-/* Such as "MPI_INT". */
+/* Such as "MPI_INT". Two mixes that differ may read the same. */
 struct types_words types_in_words(types_digest types);

@@ -45,10 +45,10 @@ static bool collect_if_active(const void *object, const void *state) {
 
 static void report_request(const struct mpi_request *request) {
     uint64_t context = request->comm ? request->comm->group->context : 0, sort = (uintptr_t)request->class;
-    const char *state = mpi_request_is_pending(request) ? "is still pending" : "was never waited for";
+    const char *state =
+        mpi_request_is_pending(request) ? "is still pending at the end" : "was never waited for";
     if (!request->class->sends && request->class != &tutti_receive_class) {
-        finding(context, sort, "the request for %s %s at the end",
-                request->class->waits_for ?: "an operation", state);
+        finding(context, sort, "the request for %s %s", request->class->waits_for ?: "an operation", state);
         return;
     }
     char rank[32] = "any rank", tag[32] = "any tag";
@@ -56,7 +56,7 @@ static void report_request(const struct mpi_request *request) {
         snprintf(rank, sizeof rank, request->peer.rank < 0 ? "no rank" : "rank %d", request->peer.rank);
     if (request->peer.tag != MPI_ANY_TAG)
         snprintf(tag, sizeof tag, "tag %d", request->peer.tag);
-    finding(context, hash_add(sort, (uint64_t)request->peer.tag), "a %s %s with %s %s at the end",
+    finding(context, hash_add(sort, (uint64_t)request->peer.tag), "a %s %s with %s %s",
             request->class->sends ? "send to" : "receive from", rank, tag, state);
 }
 

@@ -2,10 +2,14 @@
 #include "mpi/comm_identify.h"
 
 #include "base/hash.h"
+#include "coll/groups.h"
 #include "mpi/comm.h"
 
-static bool has_context(const void *comm, const void *context) {
-    return ((const struct mpi_comm *)comm)->group->context == *(const uint64_t *)context;
+static bool has_context(const void *object, const void *wanted) {
+    const struct mpi_comm *comm = object;
+    uint64_t context = *(const uint64_t *)wanted;
+    return comm->group->context == context || group_last_context(comm->group) == context ||
+           (comm->nonblocking && comm->nonblocking->context == context);
 }
 
 const struct group *mpi_comm_identify(uint64_t context, const char **name) {

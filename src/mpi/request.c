@@ -8,6 +8,7 @@
 struct request_stock tutti_request_stocks[SHM_LANES];
 
 static const struct request_class done_class = {0};
+static const struct request_class collective_class;
 
 struct mpi_request mpi_request_sent = {.active = true, .class = &done_class};
 
@@ -54,6 +55,8 @@ int tutti_mpi_request_start(struct mpi_request *request) {
 }
 
 struct wait_reason tutti_mpi_request_reason(const struct mpi_request *request) {
+    if (request->class == &collective_class)
+        return coll_wait_reason(request->collective);
     return request->class->waits_for ? wait_for(request->class->waits_for)
                                      : message_wait_reason(&request->transfer);
 }

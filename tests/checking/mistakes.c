@@ -1,4 +1,4 @@
-/* A program for two ranks that makes the mistakes that its argument names. Without --check, it gets by. */
+/* A program for two ranks that makes the mistakes that its argument names. */
 #include "check.h"
 
 #include <mpi.h>
@@ -72,15 +72,17 @@ static void skipped(void) {
         MPI_Gather(from, 1, MPI_INT, to, 1, MPI_INT, 0, MPI_COMM_WORLD);
 }
 
+static void roots(void) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Bcast(to, 1, MPI_DOUBLE, 1 - rank, MPI_COMM_WORLD);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*make)(void);
-    } mistakes[] = {{"types", types},
-                    {"collectives", collectives},
-                    {"leftovers", leftovers},
-                    {"buffering", buffering},
-                    {"skipped", skipped}};
+    } mistakes[] = {{"types", types},         {"collectives", collectives}, {"leftovers", leftovers},
+                    {"buffering", buffering}, {"skipped", skipped},         {"roots", roots}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     for (int i = 0; i < COUNT_OF(mistakes); i++)

@@ -11,7 +11,16 @@ FINDING = re.compile(r"^tutti: rank (\d+): check: (.*)$", re.MULTILINE)
 
 
 def launch(*flags, program="checking_mistakes", mistake=""):
-    command = [BUILD / "bin/mpiexec", "--timeout", "60", *flags, "-n", "2", BUILD / "tests/bin" / program, mistake]
+    command = [
+        BUILD / "bin/mpiexec",
+        "--timeout",
+        "60",
+        *flags,
+        "-n",
+        "2",
+        BUILD / "tests/bin" / program,
+        mistake,
+    ]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
@@ -28,7 +37,7 @@ class Findings(unittest.TestCase):
 
     def test_types_on_each_abi(self):
         sent = "1: on MPI_COMM_WORLD, rank 0 sends"
-        mix = "a mix of types, first MPI_INT"
+        mix = "MPI_INT and other types"
         for program in sorted((BUILD / "tests/bin").glob("checking_mistakes*")):
             with self.subTest(program.name):
                 report = self.failure(program=program.name, mistake="types")
@@ -45,15 +54,19 @@ class Findings(unittest.TestCase):
 
     @unittest.skipUnless((BUILD / "tests/bin/checking_fortran").exists(), "needs gfortran")
     def test_fortran(self):
-        self.assertIn("8 bytes of MPI_INTEGER with tag 1, but they are received as MPI_REAL", self.failure(program="checking_fortran"))
+        self.assertIn(
+            "8 bytes of MPI_INTEGER with tag 1, but they are received as MPI_REAL",
+            self.failure(program="checking_fortran"),
+        )
 
     def test_collectives(self):
+        where = "1: on solver %s,"
         self.assert_findings(
             self.failure(mistake="collectives"),
             [
-                "1: on solver %s, rank 0 sends 8 bytes of MPI_INT in bcast, but they are received as MPI_FLOAT",
-                "1: on solver %s, rank 0 sends 4 bytes in gatherv, but 12 are expected",
-                "1: on solver %s, by the time of barrier, this rank has missed 1 of rank 0's calls that make a "
+                f"{where} rank 0 sends 8 bytes of MPI_INT in bcast, but they are received as MPI_FLOAT",
+                f"{where} rank 0 sends 4 bytes in gatherv, but 12 are expected",
+                f"{where} by the time of barrier, this rank has missed 1 of rank 0's calls that make a "
                 "communicator, window, file or persistent collective",
             ],
         )
@@ -65,7 +78,7 @@ class Findings(unittest.TestCase):
                 "0: on MPI_COMM_WORLD, a send to rank 1 with tag 5 is still pending at the end",
                 "1: on MPI_COMM_WORLD, a message of 12 bytes from rank 0 with tag 5 was never received",
                 "1: on MPI_COMM_WORLD, a receive from any rank with tag 6 is still pending at the end",
-                "1: on MPI_COMM_SELF, the request for a nonblocking collective was never waited for at the end",
+                "1: on MPI_COMM_SELF, the request for a nonblocking collective was never waited for",
             ],
         )
 
@@ -74,5 +87,16 @@ class Findings(unittest.TestCase):
         self.assertIn("MPI_Send", report)
         self.assertIn("relies on buffering", report)
 
+    def test_roots_that_only_wait_for_each_other(self):
+        """Without --check no rank has anything to see, so this is for the report of a deadlock."""
+        report = launch(mistake="roots").stderr
+        self.assertRegex(report, r"rank 0: .* \(root 1, 8 bytes\) on MPI_COMM_WORLD, which rank 1 is not in")
+        self.assertRegex(report, r"rank 1: .* \(root 0, 8 bytes\) on MPI_COMM_WORLD, which rank 0 is not in")
+        self.assertIn("mismatch: ranks 0 and 1 make different calls", report)
+        self.assertNotIn("buffering", report)
+
     def test_skipped_collective(self):
-        self.assertIn("rank 1 calls MPI_Gather (root 0, 4 bytes), but rank 0 is finalizing", self.failure(mistake="skipped"))
+        self.assertIn(
+            "rank 1 calls MPI_Gather (root 0, 4 bytes), but rank 0 is finalizing",
+            self.failure(mistake="skipped"),
+        )

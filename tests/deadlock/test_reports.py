@@ -26,6 +26,7 @@ def plain(report):
     """Without what varies from run to run, and without the names that not every build knows."""
     report = re.sub(r"(waiting|polling) \d+\.\d s", r"\1", report)
     report = re.sub(r"communicator #\w{4}", "communicator #", report)
+    report = re.sub(r" \(\d+ bytes, [a-z0-9 ]+\)", "", report)
     return re.sub(
         r" in (MPI|shmem)_[A-Za-z_]+| for a barrier| for an allreduce|\n    called from .*", "", report
     )
@@ -153,7 +154,7 @@ class Certain(JobTest):
         self.assert_says(
             self.deadlock(2, "fence"),
             "rank 0: waiting for the other ranks, in a window's fence",
-            "rank 1: waiting for a nonblocking collective",
+            "rank 1: waiting on MPI_COMM_WORLD",
         )
 
     def test_ranks_that_have_ended(self):

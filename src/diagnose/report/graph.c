@@ -11,7 +11,7 @@ enum { NOBODY = -1, SHOWN_AT_EACH_END = 4 };
 static bool is_absent(const struct sighting *member, const struct noted_wait *wait) {
     for (int i = 0; member && i < min64(member->state.wait_count, RECORD_WAITS); i++) {
         const struct noted_wait *other = &member->state.waits[i];
-        if (other->meeting == wait->meeting && strcmp(other->what, wait->what) == 0)
+        if (other->meeting == wait->meeting && other->signature == wait->signature)
             return false;
     }
     return member;
@@ -31,9 +31,7 @@ static int list_absentees(const struct graph *graph, const struct noted_wait *wa
 
 const struct absentees *graph_absentees(struct graph *graph, const struct noted_wait *wait) {
     /* Groups with no member in common may share a context. */
-    struct table_key key = {wait->meeting, (uint32_t)wait->members[0].first};
-    for (const char *letter = wait->what; *letter; letter++)
-        key.high = key.high * 31 + (unsigned char)*letter;
+    struct table_key key = {wait->meeting ^ wait->signature, (uint32_t)wait->members[0].first};
     struct table_entry *entry = table_find(&graph->meetings, key);
     if (entry)
         return container_of(entry, struct absentees, entry);
@@ -94,6 +92,27 @@ void graph_write_cycle(struct graph *graph, FILE *out) {
     if (cycles > 1)
         fprintf(out, "; and %d more cycle%s", cycles - 1, cycles > 2 ? "s" : "");
     free(walk_of);
+}
+
+static const struct noted_wait *only_collective_of(const struct sighting *sighting) {
+    bool has_one =
+        sighting && sighting->state.wait_count == 1 && sighting->state.waits->kind == NOTED_COLLECTIVE;
+    return has_one ? sighting->state.waits : NULL;
+}
+
+void graph_write_mismatch(struct graph *graph, FILE *out) {
+    for (int rank = 0; rank < graph->size; rank++) {
+        const struct noted_wait *wait = only_collective_of(graph->by_rank[rank]);
+        const struct absentees *absentees = wait ? graph_absentees(graph, wait) : NULL;
+        if (!absentees || !absentees->count)
+            continue;
+        const struct noted_wait *other = only_collective_of(graph->by_rank[absentees->ranks[0]]);
+        if (other && other->meeting == wait->meeting) {
+            fprintf(out, "\n  mismatch: ranks %d and %d make different calls at the same point", rank,
+                    absentees->ranks[0]);
+            return;
+        }
+    }
 }
 
 void graph_close(struct graph *graph) {

@@ -24,4 +24,7 @@ const struct absentees *graph_absentees(struct graph *graph, const struct noted_
 /* Writes a line on the ranks that wait for each other in a circle, if any do. */
 void graph_write_cycle(struct graph *graph, FILE *out);
 
+/* Writes a line on two ranks whose collectives should be one, if there are any. */
+void graph_write_mismatch(struct graph *graph, FILE *out);
+
 void graph_close(struct graph *graph);

@@ -103,6 +103,7 @@ char *report_text(const struct sighting *const *by_rank, int size, struct report
     FILE *out = words_open(&text, &length);
     write_groups(out, &graph, entries, count, style);
     graph_write_cycle(&graph, out);
+    graph_write_mismatch(&graph, out);
     fclose(out);
 
     for (int i = 0; i < count; i++)

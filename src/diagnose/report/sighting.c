@@ -78,6 +78,7 @@ static bool copy_whole(const struct wait_record *record, struct noted_state *sta
 static void make_safe(struct noted_state *state) {
     for (struct noted_wait *wait = state->waits; wait < state->waits + RECORD_WAITS; wait++) {
         MAKE_PRINTABLE(wait->what);
+        MAKE_PRINTABLE(wait->arguments);
         MAKE_PRINTABLE(wait->message.group);
     }
     for (int i = 0; i < RECORD_QUEUED; i++) {

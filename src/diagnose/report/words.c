@@ -75,6 +75,8 @@ static void write_collective(const struct writer *writer, const struct noted_wai
     const struct absentees *absentees = graph_absentees(writer->graph, wait);
     if (!strcasestr(call, wait->what))
         fprintf(writer->out, " for a%s %s", *wait->what && strchr("ae", *wait->what) ? "n" : "", wait->what);
+    if (*wait->arguments)
+        fprintf(writer->out, " (%s)", wait->arguments);
     if (*wait->message.group)
         fprintf(writer->out, " on %s", wait->message.group);
     if (!absentees->count)
