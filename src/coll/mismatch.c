@@ -26,8 +26,8 @@ struct coll_mismatch mismatch_with(const struct coll_task *task, int rank) {
     const struct coll_call *call = task->top->call;
     return (struct coll_mismatch){.number = task->tag,
                                   .is_two_sided = group_is_two_sided(call->group),
-                                  .ours = {call->group->rank, task->shape, size_of(call)},
-                                  .theirs = {rank, task->shape, SIZE_UNKNOWN}};
+                                  .ours = {call->group->rank, task->shape, size_of(call), SIZE_EXACT},
+                                  .theirs = {rank, task->shape, SIZE_UNKNOWN, SIZE_EXACT}};
 }
 
 static enum status status_for(const struct coll_mismatch *mismatch) {
@@ -119,9 +119,9 @@ void mismatch_break_group(struct coll_task *task, const struct coll_mismatch *mi
  * 25 bits of its context. */
 static bool could_be_of(const struct group *group, const struct arrival *arrival, uint64_t key) {
     int source = arrival->offer.envelope.source;
-    return key % (UINT64_C(1) << KEY_SHIFT) == 0 && key != KEY_OF_NEWS && source < group->targets->size &&
-           arrival->peer == group->targets->peers[source] && shape_root(key_shape(key)) < group->size &&
-           !(key_shape(key) & ~group->coll->known_shape_bits);
+    return key % (UINT64_C(1) << KEY_SHIFT) == 0 && key != KEY_OF_NEWS && source >= 0 &&
+           source < group->targets->size && arrival->peer == group->targets->peers[source] &&
+           shape_root(key_shape(key)) < group->size && !(key_shape(key) & ~group->coll->known_shape_bits);
 }
 
 /* `arrival` has the task's tag. */
