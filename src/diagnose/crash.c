@@ -152,7 +152,8 @@ static void report_signal(int number, const siginfo_t *info, const ucontext_t *c
 }
 
 /* A handler of the program's may pass a signal on to us, with arguments that mean nothing. */
-static void on_signal(int number, siginfo_t *info, void *context) {
+/* `context` is volatile since compilers take getcontext to return twice. */
+static void on_signal(int number, siginfo_t *info, void *volatile context) {
     sigset_t signals;
     sigfillset(&signals);
     pthread_sigmask(SIG_SETMASK, &signals, NULL);
