@@ -63,8 +63,9 @@ endfunction()
 
 # The core tests are those that scripts/portability runs with other compilers and on other CPUs.
 set(core_programs "^(p2p|coll_(reference|sequences|bits|mapped)|reduce_.*|datatype_.*|comm_(communicators|threads)|\
-window_(model|types|contention)|shmem_(atomics|locks|transfers|waits)|symmetric_allocator|teams_types|abi_standard|poisson)$")
-add_custom_target(core_tests DEPENDS mpiexec tutti_info mpi_fortran_generated copy_unit layout_unit reduce_unit)
+window_(model|types|contention)|shmem_(atomics|locks|transfers|waits)|teams_types|abi_(standard|late)|poisson)$")
+add_custom_target(core_tests)
+add_dependencies(core_tests mpiexec tutti_info mpi_mpich mpi_openmpi_cxx mpi_fortran_generated copy_unit layout_unit reduce_unit)
 
 # The tests that have threads, by name, for `make test-races`.
 set(threaded "^(storm|[a-z]+_threads|(p2p|sessions|shmem_locks|window_contention).threads|p2p.locked|p2p_partitioned|\

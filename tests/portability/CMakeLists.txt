@@ -1,5 +1,5 @@
 # What takes only a moment. scripts/portability has the rest.
-add_test(NAME exports COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/exports.py ${CMAKE_NM}
+add_test(NAME exports COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/exports.py ${CMAKE_NM}
                               ${PROJECT_BINARY_DIR})
 set_tests_properties(exports PROPERTIES TIMEOUT 60 LABELS core)
 

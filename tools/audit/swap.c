@@ -74,9 +74,9 @@ static const char *replace_link(const char *name) {
     return name;
 }
 
-/* The first version has all that we use, and every glibc accepts it. */
+/* What we use is the same in every version, and on aarch64 glibc accepts only its own. */
 unsigned la_version(unsigned version) {
-    return folder_end && version ? 1 : 0;
+    return folder_end ? version : 0;
 }
 
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
