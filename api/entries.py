@@ -98,11 +98,25 @@ def function(head: str, body: Iterable[str]) -> Iterator[str]:
     yield "}"
 
 
+def arguments_of(call: Call) -> str:
+    return ", ".join(p.name for p in call.parameters)
+
+
+def locked_shortcut_body(call: Call) -> Iterator[str]:
+    lock = "abi_lane_of(comm)->lock" if "laned" in call.flags else "&tutti_engine_lock"
+    yield f"struct lock *lock = {lock};"
+    yield "lock_take_quickly(lock);"
+    yield f"bool is_done = abi_shortcut_{call.meaning.lower()}({arguments_of(call)});"
+    yield "lock_release(lock);"
+    yield f"return likely(is_done) ? MPI_SUCCESS : full_{call.symbol}({arguments_of(call)});"
+
+
 def shortcut_body(call: Call) -> Iterator[str]:
-    arguments = ", ".join(p.name for p in call.parameters)
-    yield f"if (likely(abi_shortcut_{call.meaning.lower()}({arguments})))"
+    yield "if (engine_is_threaded())"
+    yield f"    return locked_{call.symbol}({arguments_of(call)});"
+    yield f"if (likely(abi_shortcut_{call.meaning.lower()}({arguments_of(call)})))"
     yield "    return MPI_SUCCESS;"
-    yield f"return full_{call.symbol}({arguments});"
+    yield f"return full_{call.symbol}({arguments_of(call)});"
 
 
 def entry_points(calls: list[Call]) -> Iterator[str]:
@@ -112,7 +126,8 @@ def entry_points(calls: list[Call]) -> Iterator[str]:
         body = forwarding_body(call) if call.by else ruled_body(call)
         yield f"\nABI_ENTRY {head};"
         if "shortcut" in call.flags:
-            yield from function(f"static NOINLINE {in_abi_types(prototype(call, 'full_'))}", body)
+            for prefix, part in ("full_", body), ("locked_", locked_shortcut_body(call)):
+                yield from function(f"ABI_PART {in_abi_types(prototype(call, prefix))}", part)
             body = shortcut_body(call)
         yield from function(head, body)
         yield f"ABI_PROFILED({call.symbol});"

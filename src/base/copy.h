@@ -36,6 +36,21 @@ ALWAYS_INLINE void copy_short(void *to, const void *from, int64_t bytes) {
         memcpy(to, from, 1);
 }
 
+enum { COPY_FEW_BYTES = 16 };
+
+/* Up to that many bytes, which may overlap. */
+ALWAYS_INLINE void copy_few(char *to, const char *from, int64_t bytes) {
+    if (likely(bytes >= 8)) {
+        uint64_t first, last;
+        memcpy(&first, from, 8);
+        memcpy(&last, from + bytes - 8, 8);
+        memcpy(to, &first, 8);
+        memcpy(to + bytes - 8, &last, 8);
+    } else if (bytes > 0) {
+        memmove(to, from, (size_t)bytes);
+    }
+}
+
 ALWAYS_INLINE void copy_bytes(void *to, const void *from, int64_t bytes) {
     if (likely(bytes <= CACHE_LINE))
         copy_short(to, from, bytes);

@@ -32,28 +32,11 @@ static void favour(struct lock *lock, void *thread) {
         if (!seat->thread)
             seat->thread = thread;
         if (seat->thread == thread) {
-            /* Release pairs with the first acquire in sit_down, for `thread`. */
+            /* Release pairs with the acquire in lock_sit_down, for `thread`. */
             atomic_store_explicit(&lock->favourite, seat, memory_order_release);
             return;
         }
     }
-}
-
-static bool sit_down(struct lock *lock, void *thread) {
-    struct lock_seat *seat =
-        atomic_load_explicit(&lock->favourite, memory_order_acquire); /* pairs with favour */
-    if (!seat || seat->thread != thread)
-        return false;
-    /* Relaxed: the membarrier in end_favour stands between this store and this load. */
-    atomic_store_explicit(&seat->taken, true, memory_order_relaxed);
-    atomic_signal_fence(memory_order_seq_cst);
-    bool is_seated = atomic_load_explicit(&lock->favourite, memory_order_relaxed) == seat;
-    atomic_signal_fence(memory_order_seq_cst);
-    if (likely(is_seated))
-        lock->latch = &seat->taken;
-    else
-        atomic_store_explicit(&seat->taken, false, memory_order_release); /* pairs with end_favour */
-    return is_seated;
 }
 
 static void end_favour(struct lock *lock) {
@@ -95,11 +78,8 @@ static NOINLINE void take_in_turn(struct lock *lock, void *thread) {
 }
 
 void tutti_lock_take(struct lock *lock) {
-    void *thread = __builtin_thread_pointer();
-    if (likely(sit_down(lock, thread)))
-        lock->takings++;
-    else
-        take_in_turn(lock, thread);
+    if (unlikely(!lock_sit_down(lock)))
+        take_in_turn(lock, __builtin_thread_pointer());
 }
 
 /* Relaxed: the answer is a hint, and a seat's address is all that is learnt from `favourite`. */

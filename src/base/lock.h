@@ -47,6 +47,32 @@ static inline void lock_take(struct lock *lock) {
         tutti_lock_take(lock);
 }
 
+/* The favourite's way in: see lock.c. */
+ALWAYS_INLINE bool lock_sit_down(struct lock *lock) {
+    /* Acquire pairs with the release in favour. */
+    struct lock_seat *seat = atomic_load_explicit(&lock->favourite, memory_order_acquire);
+    if (unlikely(!seat || seat->thread != __builtin_thread_pointer()))
+        return false;
+    /* Relaxed: the membarrier in end_favour stands between this store and this load. */
+    atomic_store_explicit(&seat->taken, true, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    bool is_seated = atomic_load_explicit(&lock->favourite, memory_order_relaxed) == seat;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (unlikely(!is_seated)) {
+        atomic_store_explicit(&seat->taken, false, memory_order_release); /* pairs with end_favour */
+        return false;
+    }
+    lock->latch = &seat->taken;
+    lock->takings++;
+    return true;
+}
+
+/* lock_take, for the few places where a call would cost as much again. */
+ALWAYS_INLINE void lock_take_quickly(struct lock *lock) {
+    if (engine_is_threaded() && unlikely(!lock_sit_down(lock)))
+        tutti_lock_take(lock);
+}
+
 static inline void lock_release(struct lock *lock) {
     /* Release pairs with the acquire of the next holder. */
     if (engine_is_threaded())

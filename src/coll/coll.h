@@ -63,9 +63,8 @@ struct coll_buffer {
 };
 
 static inline struct span coll_block(const struct coll_buffer *buffer, int index) {
-    if (buffer->blocks)
-        return buffer->blocks[index];
-    return span_slice(&buffer->span, index * buffer->span.count, buffer->span.count);
+    const struct span *like = buffer->blocks ? &buffer->blocks[index] : &buffer->span;
+    return span_slice(like, buffer->blocks ? 0 : index * like->count, like->count);
 }
 
 /* Block i goes to destinations[i] and comes from sources[i]. A negative rank is a gap. */

@@ -47,7 +47,7 @@ static void transfer_ended(struct request *request) {
     pool_give(&transfers, ended);
 }
 
-static struct transfer *new_transfer(struct coll_task *task) {
+static inline struct transfer *new_transfer(struct coll_task *task) {
     struct task_transfer *made = pool_take(&transfers, sizeof *made);
     made->task = task;
     made->is_withdrawn = false;
@@ -59,7 +59,8 @@ static struct transfer *new_transfer(struct coll_task *task) {
     return &made->transfer;
 }
 
-void coll_send(struct coll_task *task, int rank, struct span data) {
+void coll_send_parts(struct coll_task *task, int rank, void *address, int64_t count, struct layout *layout) {
+    struct span data = {address, count, layout};
     const struct group *group = carrier_of(task->call->group, &rank);
     struct route route = route_to(group, rank, task->tag);
     route.envelope.context = context_for_collectives(route.envelope.context, rank) ^ task_key(task);
@@ -71,7 +72,9 @@ void coll_send(struct coll_task *task, int rank, struct span data) {
     message_start_send(new_transfer(task), route, data, waits);
 }
 
-void coll_receive(struct coll_task *task, int rank, struct span data) {
+void coll_receive_parts(struct coll_task *task, int rank, void *address, int64_t count,
+                        struct layout *layout) {
+    struct span data = {address, count, layout};
     const struct group *group = carrier_of(task->call->group, &rank);
     struct envelope pattern = {context_for_collectives(group->context, group->rank) ^ task_key(task), rank,
                                task->tag};
@@ -83,10 +86,10 @@ void coll_receive(struct coll_task *task, int rank, struct span data) {
         mismatch_note_length(task, rank, receipt.bytes, span_bytes(&data));
 }
 
-void coll_copy(struct coll_task *task, struct span to, struct span from) {
-    if (unlikely(span_bytes(&from) != span_bytes(&to)))
-        mismatch_note_length(task, task->top->call->group->rank, span_bytes(&from), span_bytes(&to));
-    span_copy(&to, &from);
+void coll_copy_any(struct coll_task *task, const struct span *to, const struct span *from) {
+    if (unlikely(span_bytes(from) != span_bytes(to)))
+        mismatch_note_length(task, task->top->call->group->rank, span_bytes(from), span_bytes(to));
+    span_copy(to, from);
 }
 
 struct coll_task *coll_new_child(const struct coll_task *task, const struct coll_call *call,

@@ -19,6 +19,7 @@
  */
 #pragma once
 
+#include "base/copy.h"
 #include "base/list.h"
 #include "coll/signature.h"
 
@@ -82,8 +83,19 @@ struct coll_task {
 /* Start a transfer with a rank of the group's targets. Those between two ranks match in the order that they
  * were started. A message of another length than its receive is a mismatch. A blocking call watches
  * a moment for a short message, so a round starts its sends first. */
-void coll_send(struct coll_task *task, int rank, struct span data);
-void coll_receive(struct coll_task *task, int rank, struct span data);
+void coll_send_parts(struct coll_task *task, int rank, void *address, int64_t count, struct layout *layout);
+void coll_receive_parts(struct coll_task *task, int rank, void *address, int64_t count,
+                        struct layout *layout);
+
+/* A span that is passed whole goes by way of the stack, in loads that must wait for the stores before them.
+ */
+ALWAYS_INLINE void coll_send(struct coll_task *task, int rank, struct span data) {
+    coll_send_parts(task, rank, data.address, data.count, data.layout);
+}
+
+ALWAYS_INLINE void coll_receive(struct coll_task *task, int rank, struct span data) {
+    coll_receive_parts(task, rank, data.address, data.count, data.layout);
+}
 
 /* For data that the task has received and sends on. After a mismatch that is nothing, so that the next rank
  * fails too, rather than take wrong data for right. */
@@ -94,7 +106,16 @@ static inline struct span coll_passed_on(const struct coll_task *task, struct sp
 }
 
 /* span_copy, with a receive's check of the length. */
-void coll_copy(struct coll_task *task, struct span to, struct span from);
+void coll_copy_any(struct coll_task *task, const struct span *to, const struct span *from);
+
+ALWAYS_INLINE void coll_copy(struct coll_task *task, struct span to, struct span from) {
+    int64_t bytes = span_bytes(&from);
+    if (likely(bytes == span_bytes(&to) && bytes <= COPY_FEW_BYTES && to.layout->dense && from.layout->dense))
+        copy_few(span_start(&to), span_start(&from), bytes);
+    else
+        coll_copy_any(task, &(struct span){to.address, to.count, to.layout},
+                      &(struct span){from.address, from.count, from.layout});
+}
 
 /* Starts another collective as a phase of this one, on the same group or on its `side`. It runs on the p2p
  * provider, under this task's tag. The call is copied. One child at a time. */

@@ -76,7 +76,7 @@ static inline struct peer *lane_peer(const struct lane *lane, struct peer *peer)
 }
 
 static inline void lane_lock(const struct lane *lane) {
-    lock_take(lane->lock);
+    lock_take_quickly(lane->lock);
 }
 
 static inline void lane_unlock(const struct lane *lane) {

@@ -14,13 +14,6 @@ enum status message_wait(struct lane *lane, struct transfer *transfer) {
     return transfer->request.status;
 }
 
-void message_send(struct route route, struct span data, bool synchronous) {
-    struct transfer send;
-    send.request.on_end = NULL;
-    message_start_send(&send, route, data, synchronous);
-    message_wait(route.peer->lane, &send);
-}
-
 enum status message_receive(struct envelope pattern, struct span data, struct receipt *receipt) {
     struct transfer receive;
     receive.request.on_end = NULL;

@@ -105,8 +105,30 @@ ALWAYS_INLINE bool message_try_receive(struct peer *peer, struct envelope patter
 }
 
 /* The request may end before these return. */
-void message_start_send(struct transfer *send, struct route route, struct span data, bool synchronous);
-void message_start_matched(struct transfer *receive, struct arrival *arrival, struct span data);
+void send_begin(struct transfer *send);
+void receive_begin_matched(struct transfer *receive, struct arrival *arrival);
+
+/* Field by field, since a copy in wider moves would wait for the caller's own stores. */
+ALWAYS_INLINE void transfer_set_data(struct transfer *transfer, struct span data) {
+    transfer->data.address = data.address;
+    transfer->data.count = data.count;
+    transfer->data.layout = data.layout;
+}
+
+ALWAYS_INLINE void message_start_send(struct transfer *send, struct route route, struct span data,
+                                      bool synchronous) {
+    send->peer = route.peer;
+    send->envelope = route.envelope;
+    send->synchronous = synchronous;
+    transfer_set_data(send, data);
+    send_begin(send);
+}
+
+ALWAYS_INLINE void message_start_matched(struct transfer *receive, struct arrival *arrival,
+                                         struct span data) {
+    transfer_set_data(receive, data);
+    receive_begin_matched(receive, arrival);
+}
 
 ALWAYS_INLINE void message_start_receive(struct lane *lane, struct transfer *receive, struct envelope pattern,
                                          struct span data) {
@@ -116,7 +138,7 @@ ALWAYS_INLINE void message_start_receive(struct lane *lane, struct transfer *rec
         message_start_matched(receive, arrival, data);
         return;
     }
-    receive->data = data;
+    transfer_set_data(receive, data);
     posted_add(&lane->posted, receive, pattern);
 }
 
@@ -138,6 +160,11 @@ static inline struct wait_reason message_wait_reason(const struct transfer *tran
 #define message_pattern_reason(variable) ((struct wait_reason){.pattern = &(variable), .kind = WAIT_PATTERN})
 
 /* The blocking forms. A receive is in the main lane. */
-void message_send(struct route route, struct span data, bool synchronous);
+ALWAYS_INLINE void message_send(struct route route, struct span data, bool synchronous) {
+    struct transfer send;
+    send.request.on_end = NULL;
+    message_start_send(&send, route, data, synchronous);
+    message_wait(route.peer->lane, &send);
+}
 
 enum status message_receive(struct envelope pattern, struct span data, struct receipt *receipt);

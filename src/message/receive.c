@@ -169,11 +169,10 @@ static void deliver(struct transfer *receive, struct arrival *arrival) {
     arrival_free(arrival);
 }
 
-void message_start_matched(struct transfer *receive, struct arrival *arrival, struct span data) {
+void receive_begin_matched(struct transfer *receive, struct arrival *arrival) {
     receive->request.status = STATUS_PENDING;
     receive->stage = RECEIVE_MATCHED;
     receive->envelope = arrival->offer.envelope;
-    receive->data = data;
     if (arrival->state == ARRIVAL_FILLING)
         arrival->claimant = receive;
     else

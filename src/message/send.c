@@ -247,23 +247,20 @@ void send_advance(struct peer *peer) {
     advance_queue(&peer->streams);
 }
 
-void message_start_send(struct transfer *send, struct route route, struct span data, bool synchronous) {
+void send_begin(struct transfer *send) {
+    struct peer *peer = send->peer;
     send->request.status = STATUS_PENDING;
-    send->envelope = route.envelope;
-    send->data = data;
-    send->bytes = span_bytes(&data);
+    send->bytes = span_bytes(&send->data);
     send->stage = SEND_WAITING;
-    send->synchronous = synchronous;
-    send->peer = route.peer;
     send->moved = send->unreported = 0;
     send->ticket = (struct ticket){.number = TICKET_NONE};
     send->mapped = NULL;
     send->withdrawn = false;
     send->awaited = 0;
-    peer_make_usable(route.peer);
-    list_append(&route.peer->openings, &send->link);
-    if (!advance_openings(route.peer))
-        progress_mark_busy(route.peer);
+    peer_make_usable(peer);
+    list_append(&peer->openings, &send->link);
+    if (!advance_openings(peer))
+        progress_mark_busy(peer);
 }
 
 void send_on_accept(const struct accept *accept) {

@@ -10,6 +10,9 @@
 /* There are so many entry points that the compiler would otherwise stop inlining their conversions. */
 #define ABI_ENTRY __attribute__((visibility("default"), flatten))
 
+/* The less common half of one. */
+#define ABI_PART static __attribute__((noinline, flatten))
+
 /* A profiler's own MPI_X takes the place of this one, and reaches us as PMPI_X. */
 #define ABI_PROFILED(name) ABI_EXPORT extern __typeof__(P##name) name __attribute__((weak, alias("P" #name)))
 

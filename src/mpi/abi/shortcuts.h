@@ -1,20 +1,25 @@
 /* The commonest calls in their commonest form, with no call into the rules: at these speeds the call itself
  * is a third of the cost. Each returns false, having done nothing, for anything unusual or wrong, and the
- * entry point then takes its full course. */
+ * entry point then takes its full course. With threads, it holds the call's lock around them. */
 #pragma once
 
 #include "mpi/abi/entry.h"
 #include "mpi/abi/window_shortcuts.h"
 #include "mpi/point_to_point.h"
 
-/* One thread, and so the main lane; a real rank and tag, and data that is one run. Two factors below 2^31
+/* The lane whose lock a call on this communicator takes. */
+static inline struct lane *abi_lane_of(abi_handle handle) {
+    const struct mpi_comm *comm = abi_find(HANDLE_COMM, handle);
+    return comm ? comm->lane : main_lane;
+}
+
+/* A real rank and tag, and data that is one run. Two factors below 2^31
  * cannot overflow. */
 ALWAYS_INLINE bool abi_plain_side(const void *buffer, int64_t count, abi_handle datatype, int rank, int tag,
                                   abi_handle comm, struct side *side) {
     const struct mpi_datatype *type = abi_find(HANDLE_DATATYPE, datatype);
     side->comm = abi_find(HANDLE_COMM, comm);
-    if (unlikely(engine_is_threaded() || !type || !side->comm ||
-                 (uint64_t)(count | tag | type->layout->size) > INT32_MAX))
+    if (unlikely(!type || !side->comm || (uint64_t)(count | tag | type->layout->size) > INT32_MAX))
         return false;
     side->data = (struct span){(void *)buffer, count, type->layout};
     side->rank = rank;
@@ -26,9 +31,10 @@ ALWAYS_INLINE bool abi_plain_side(const void *buffer, int64_t count, abi_handle 
 ALWAYS_INLINE bool abi_shortcut_send(const void *buf, int64_t count, abi_handle datatype, int dest, int tag,
                                      abi_handle comm) {
     struct side side;
-    return abi_plain_side(buf, count, datatype, dest, tag, comm, &side) &&
-           message_try_send_line(route_to(side.comm->group, dest, tag), span_start(&side.data),
-                                 span_bytes(&side.data));
+    if (!abi_plain_side(buf, count, datatype, dest, tag, comm, &side))
+        return false;
+    struct route route = engine_is_threaded() ? mpi_route(&side) : route_to(side.comm->group, dest, tag);
+    return message_try_send_line(route, span_start(&side.data), span_bytes(&side.data));
 }
 
 ALWAYS_INLINE bool abi_shortcut_isend(const void *buf, int64_t count, abi_handle datatype, int dest, int tag,
@@ -42,9 +48,11 @@ ALWAYS_INLINE bool abi_shortcut_isend(const void *buf, int64_t count, abi_handle
 ALWAYS_INLINE bool abi_shortcut_irecv(void *buf, int64_t count, abi_handle datatype, int source, int tag,
                                       abi_handle comm, abi_handle *request) {
     struct side side;
-    struct request_stock *stock = &tutti_request_stocks[0];
-    if (unlikely(!request) || !abi_plain_side(buf, count, datatype, source, tag, comm, &side) ||
-        unlikely(!stock->spare || !list_is_empty(&main_lane->arrivals.queue) ||
+    if (unlikely(!request) || !abi_plain_side(buf, count, datatype, source, tag, comm, &side))
+        return false;
+    struct lane *lane = engine_is_threaded() ? side.comm->lane : main_lane;
+    struct request_stock *stock = &tutti_request_stocks[engine_is_threaded() ? lane->number : 0];
+    if (unlikely(!stock->spare || !list_is_empty(&lane->arrivals.queue) ||
                  !layout_is_permanent(side.data.layout)))
         return false;
     struct envelope pattern = pattern_from(side.comm->group, source, tag);
@@ -52,7 +60,7 @@ ALWAYS_INLINE bool abi_shortcut_irecv(void *buf, int64_t count, abi_handle datat
     made->comm = side.comm;
     side.comm->references++;
     made->transfer.data = side.data;
-    posted_add(&main_lane->posted, &made->transfer, pattern);
+    posted_add(&lane->posted, &made->transfer, pattern);
     *request = abi_mark(made->object.handle);
     return true;
 }

@@ -5,10 +5,9 @@
 #include "mpi/abi/entry.h"
 #include "mpi/window.h"
 
-/* One thread, and a real rank. */
 ALWAYS_INLINE struct mpi_win *abi_plain_window(abi_handle handle, int rank) {
     struct mpi_win *win = abi_find(HANDLE_WIN, handle);
-    return likely(!engine_is_threaded() && win && (unsigned)rank < (unsigned)win->window.size) ? win : NULL;
+    return likely(win && (unsigned)rank < (unsigned)win->window.size) ? win : NULL;
 }
 
 /* `count` elements of one type, on both sides. */
