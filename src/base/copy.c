@@ -1,10 +1,17 @@
 /* Long copies, where memcpy is not the quickest way. */
 #include "base/copy.h"
 
+enum { PREFETCH_BYTES = 512 };
+
+void copy_expect(const char *to, int64_t bytes) {
+    for (int64_t at = 0; at < min64(bytes, PREFETCH_BYTES); at += CACHE_LINE)
+        cpu_prefetch_to_write(to + at);
+}
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-enum { PREFETCH_BYTES = 512, CACHED_BYTES = 1 << 20 };
+enum { CACHED_BYTES = 1 << 20 };
 
 __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char *from, int64_t bytes) {
     int64_t done = -(intptr_t)to & (CACHE_LINE - 1);

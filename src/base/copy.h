@@ -10,6 +10,9 @@ enum { COPY_LONG_BYTES = 2048 };
 /* For COPY_LONG_BYTES or more. */
 void copy_long(void *to, const void *from, int64_t bytes);
 
+/* Says that a long copy to these bytes comes next. */
+void copy_expect(const char *to, int64_t bytes);
+
 /* Writes past the caches. Such stores are not ordered before later ones until copy_to_memory_end. */
 void copy_to_memory(void *to, const void *from, int64_t bytes);
 void copy_to_memory_end(void);

@@ -94,6 +94,8 @@ ALWAYS_INLINE bool message_try_receive(struct peer *peer, struct envelope patter
         return false;
     if (likely(packet_bytes(packet->body_bytes) == CACHE_LINE)) /* or the peer takes it back too soon */
         ring_expect_reply(&peer->link);
+    else
+        ring_expect_body(packet);
     const struct envelope *envelope = (const struct envelope *)packet->body;
     int64_t bytes = packet->body_bytes - (int64_t)sizeof *envelope;
     if (unlikely(!envelope_matches(pattern, *envelope) || bytes > span_bytes(data)))

@@ -65,19 +65,24 @@ ALWAYS_INLINE bool deliver_whole(struct peer *peer, const struct packet *packet)
     return receive;
 }
 
+/* These return whether the packet may be what the program is waiting for. */
+
 ALWAYS_INLINE bool take_whole(struct peer *peer, const struct packet *packet) {
+    ring_expect_body(packet);
     bool was_expected = deliver_whole(peer, packet);
     ring_consume(&peer->link, packet);
-    return was_expected;
+    return was_expected || peer->lane->probes;
 }
 
-/* Returns whether it ended an eager message. */
 static bool take_other(struct peer *peer, const struct packet *packet) {
     bool was_filling = peer->filling;
+    bool may_end_wait = packet->kind == PACKET_FETCHED ||
+                        (packet->kind == PACKET_OFFER && !posted_is_empty(&peer->lane->posted));
+    ring_expect_body(packet);
     dispatch(peer, packet);
     ring_consume(&peer->link, packet);
     ring_report(&peer->link); /* the sender may be waiting for a chunk */
-    return was_filling && !peer->filling;
+    return may_end_wait || (was_filling && !peer->filling);
 }
 
 /* Whether the packet is one line, and the receive names exactly it and takes it as it is. */
@@ -118,8 +123,7 @@ static NOINLINE void drain(struct peer *peer, const struct packet *packet) {
             packet->kind != PACKET_WHOLE
                 ? take_other(peer, packet)
                 : (!posted->indexed && take_stream(posted, &peer->link)) || take_whole(peer, packet);
-        /* After the last receive, the next packet is better left in the ring than copied to a buffer of ours.
-         */
+        /* After the last receive, the next packet is better left in the ring: even a look at it is a miss. */
         if (delivered && posted_is_empty(posted)) {
             ring_expect_reply(&peer->link);
             return;

@@ -16,9 +16,12 @@
 
 enum { OWES_ACCEPT = 1, OWES_FETCHED = 2, OWES_WITHDRAWN = 4, OWES_KEPT = 8 };
 
-/* A sender that has been silent this long is taken to be computing; or, if it has to share a CPU, this long.
- */
-enum { AWAY_NANOSECONDS = 50000, CROWDED_AWAY_NANOSECONDS = 2000000 };
+/* A sender is taken to be computing when it has been silent this long. */
+enum {
+    DEAF_NANOSECONDS = 4000,  /* if it has not even read our answer, and is in no collective */
+    AWAY_NANOSECONDS = 50000, /* if it has, and may be placing data directly */
+    CROWDED_AWAY_NANOSECONDS = 2000000,
+};
 
 static void stop_fetching(struct transfer *receive) {
     if (receive->fetch_link.next)
@@ -45,6 +48,7 @@ static bool write_accept(struct transfer *receive) {
     heap_place place = is_open ? heap_place_of(span_start(data), receive->bytes) : HEAP_NOWHERE;
     *accept = (struct accept){receive->partner, receive, receive->bytes, place, fetches_at_once(receive)};
     ring_commit(&receive->peer->link, PACKET_ACCEPT, sizeof *accept);
+    receive->accepted_at = receive->peer->link.out.tail;
     return true;
 }
 
@@ -257,6 +261,9 @@ void receive_on_piece(struct peer *peer, const struct piece *piece) {
                                                                   peer->link.rank, piece->where);
     int64_t bytes = min64(piece->bytes, receive->bytes - piece->offset);
     span_unpack(&receive->data, piece->offset, data, bytes);
+    if (receive->data.layout->dense)
+        copy_expect(span_start(&receive->data) + piece->offset + bytes,
+                    receive->bytes - piece->offset - bytes);
     receive->moved += bytes;
     if (receive == peer->filling && receive->moved == receive->bytes)
         peer->filling = NULL;
@@ -286,23 +293,29 @@ void receive_on_withdraw(struct peer *peer, const struct offer *offer) {
     end_if_done(receive);
 }
 
-static bool sender_is_away(struct peer *peer) {
+static bool sender_is_away(const struct transfer *receive) {
+    struct peer *peer = receive->peer;
     int64_t now = clock_nanoseconds();
     if (!peer->quiet_since)
         peer->quiet_since = now;
-    return now - peer->quiet_since > (peer->lane->patience ? AWAY_NANOSECONDS : CROWDED_AWAY_NANOSECONDS);
+    int64_t silence = now - peer->quiet_since;
+    if (!peer->lane->patience)
+        return silence > CROWDED_AWAY_NANOSECONDS;
+    bool may_be_deaf = !receive->owed && !(receive->envelope.context & CONTEXT_COLLECTIVE);
+    return silence > AWAY_NANOSECONDS ||
+           (may_be_deaf && silence > DEAF_NANOSECONDS && ring_consumed(&peer->link) < receive->accepted_at);
 }
 
 void receive_advance(struct peer *peer) {
     while (!list_is_empty(&peer->replies)) {
-        struct transfer *receive = container_of(peer->replies.next, struct transfer, link);
-        if (!write_replies(receive))
+        struct transfer *owing = container_of(peer->replies.next, struct transfer, link);
+        if (!write_replies(owing))
             break;
-        list_remove(&receive->link);
-        end_if_done(receive);
+        list_remove(&owing->link);
+        end_if_done(owing);
     }
-    if (!list_is_empty(&peer->fetches) && sender_is_away(peer)) {
-        struct transfer *receive = container_of(peer->fetches.next, struct transfer, fetch_link);
+    struct transfer *receive = container_of(peer->fetches.next, struct transfer, fetch_link);
+    if (!list_is_empty(&peer->fetches) && sender_is_away(receive)) {
         if (!fetch(receive))
             stop_fetching(receive);
         report_fetched(receive);

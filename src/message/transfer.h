@@ -34,9 +34,12 @@ struct transfer {
     /* Nothing below is set for a message that fits a packet. */
     uint8_t owed; /* by a receive to its sender */
     bool withdrawn;
-    int awaited;  /* by a send that the network has offered: its end, and answers to withdrawals; otherwise 0
-                   */
-    uint64_t age; /* of an indexed receive */
+    int awaited; /* by a send that the network has offered: its end, and answers to withdrawals; otherwise 0
+                  */
+    union {
+        uint64_t age;         /* of an indexed receive */
+        uint64_t accepted_at; /* of a matched one: its ring's position after the ACCEPT */
+    };
     struct peer *peer;
     struct transfer *partner; /* an address in the peer: only ever sent back */
     int64_t moved;            /* by either side, as far as this one knows */

@@ -82,8 +82,10 @@ static int probe(int source, int tag, struct mpi_comm *comm, int *flag, struct m
     struct lane *lane = comm->lane;
     struct arrival *arrival = NULL;
     if (source != MPI_PROC_NULL && !flag) {
+        lane->probes++;
         WAIT_IN_LANE(lane, (arrival = arrivals_find(&lane->arrivals, pattern)),
                      message_pattern_reason(pattern));
+        lane->probes--;
     } else if (source != MPI_PROC_NULL && !(arrival = arrivals_find(&lane->arrivals, pattern))) {
         tutti_wait_poll_in(lane);
         arrival = arrivals_find(&lane->arrivals, pattern);

@@ -141,6 +141,13 @@ static inline const struct packet *ring_look(const struct shm_reader *in, uint64
     return packet;
 }
 
+/* Asks for a packet's further lines all at once, well before its copy would. */
+static inline void ring_expect_body(const struct packet *packet) {
+    int64_t bytes = min64((int64_t)sizeof *packet + packet->body_bytes, RING_LOOKAHEAD_BYTES);
+    for (int64_t at = CACHE_LINE; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)packet + at);
+}
+
 /* The oldest packet that has not been consumed, or NULL. */
 static inline const struct packet *ring_peek(const struct shm_link *link) {
     return ring_look(&link->in, link->in.head, 0);
