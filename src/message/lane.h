@@ -32,6 +32,8 @@ struct lane {
     uint64_t returns; /* takings of the lock that were no new call */
     unsigned idle_polls;
     int64_t polling_noted_at;
+    unsigned spins_beside; /* before a yield, while another process shares this CPU; otherwise 0 */
+    unsigned lonely_yields;
     int suspicion; /* that a peer shares this CPU */
 
     /* For rounds.c. */

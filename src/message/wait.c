@@ -12,9 +12,12 @@
 
 enum {
     PATIENCE = 128,
-    YIELDS_TO_FORGET = 8, /* that a peer shares this CPU */
+    YIELDS_TO_FORGET = 8, /* that another process shares this CPU */
     SPINS = 1024,         /* some tens of microseconds, before the first yield */
     SPINS_BETWEEN_YIELDS = 64,
+    SPINS_BESIDE_HOG = 16384,
+    SWITCH_NANOSECONDS = 3000,   /* a yield that takes longer has let another process run, */
+    HOG_NANOSECONDS = 500000,    /* and then one that does not yield */
     SPINS_IN_NETWORK_POLL = 8,   /* it may make a system call */
     AWAKE_NANOSECONDS = 4000000, /* a hundred times what a wake-up costs */
     NAP_NANOSECONDS = 10000000,  /* past the next tick, so that no timer has to be set for it */
@@ -68,12 +71,24 @@ void wait_set_crowded(bool is_crowded) {
     main_lane->patience = is_crowded ? 0 : PATIENCE;
 }
 
+/* It pays to give way early to a process that soon gives way in turn, and late to one that does not. */
+static void learn_from_yield(struct lane *lane, int64_t nanoseconds) {
+    if (nanoseconds > SWITCH_NANOSECONDS) {
+        lane->spins_beside = nanoseconds > HOG_NANOSECONDS ? SPINS_BESIDE_HOG : SPINS_BETWEEN_YIELDS;
+        lane->lonely_yields = 0;
+    } else if (++lane->lonely_yields == YIELDS_TO_FORGET) {
+        lane->spins_beside = 0;
+    }
+}
+
 /* Other load on the host may push two ranks onto one CPU. They notice by each other's marks, and then
  * behave as on a crowded host. Relaxed: the mark is only a hint. */
 static void yield_and_look_for_peers(struct lane *lane) {
     _Atomic int *last_rank = &shm.cpus[(unsigned)sched_getcpu() % SHM_CPUS].last_rank;
     atomic_store_explicit(last_rank, boot.host_rank, memory_order_relaxed);
+    int64_t start = clock_nanoseconds();
     yield(lane);
+    learn_from_yield(lane, clock_nanoseconds() - start);
     bool met_peer = atomic_load_explicit(last_rank, memory_order_relaxed) != boot.host_rank;
     lane->suspicion = met_peer ? YIELDS_TO_FORGET : lane->suspicion - (lane->suspicion > 0);
     lane->patience = lane->suspicion ? 0 : PATIENCE;
@@ -179,7 +194,7 @@ static bool uses_network(const struct lane *lane) {
 
 static bool is_time_to_yield(const struct lane *lane, unsigned idle_polls) {
     unsigned spins = uses_network(lane) ? idle_polls * SPINS_IN_NETWORK_POLL : idle_polls;
-    return !lane->patience || (spins >= SPINS && spins % SPINS_BETWEEN_YIELDS == 0);
+    return !lane->patience || (spins >= (lane->spins_beside ?: SPINS) && spins % SPINS_BETWEEN_YIELDS == 0);
 }
 
 /* While other threads come and go and move the traffic, a waiter would only be in their way. So it stays out
