@@ -32,10 +32,10 @@ static void check_length(MPI_Count length, int spread) {
 }
 
 int main(int argc, char **argv) {
-    static const int edges[] = {2,        16,       64, 8 << 10, 16 << 10, 24 << 10, (64 << 10) - 256,
-                                64 << 10, 136 << 10};
+    static const int edges[] = {2,        16,        64,        8 << 10, 16 << 10, 24 << 10, (64 << 10) - 256,
+                                64 << 10, 136 << 10, 192 << 10, 1 << 20};
     static const enum flavor flavors[] = {ON_MALLOC, ALLOCATED};
-    MPI_Count longest = argc > 1 ? strtoll(argv[1], NULL, 10) : 1000000;
+    MPI_Count longest = argc > 1 ? strtoll(argv[1], NULL, 10) : 2500000;
     start_mpi(MPI_THREAD_SINGLE);
     for (int i = 0; i < COUNT_OF(flavors); i++) {
         window = open_window(flavors[i], 1 + longest);

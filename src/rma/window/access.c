@@ -64,13 +64,19 @@ static bool try_long_copy(struct walk *walk, uintptr_t address, int64_t bytes) {
     const struct window_access *access = walk->access;
     struct window *window = walk->window;
     struct desk *desk = window->members[access->rank].desk;
-    if (access->effect.atomic || walk->area->mapped)
+    bool fetches = access->effect.fetches, updates = access->effect.atomic;
+    if (walk->area->mapped || (updates && (fetches || !desk || window->is_dynamic)))
         return false;
-    bool fetches = access->effect.fetches;
-    struct long_copy copy = {fetches, address, bytes, fetches ? &access->results : &access->operands,
+    if (updates) /* which keep their order */
+        parcel_advance(window, access->rank, PARCEL_CARRIED_OUT);
+    struct long_copy copy = {access->effect,
+                             window->group->context,
+                             address,
+                             bytes,
+                             fetches ? &access->results : &access->operands,
                              walk->done};
     if (!desk || !desk_copy(desk, window_peer(window, access->rank), &copy)) {
-        if (!copy.local->layout->dense || !kernel_reaches(window, access->rank))
+        if (updates || !copy.local->layout->dense || !kernel_reaches(window, access->rank))
             return false;
         kernel_copy(window, access->rank, &copy);
     }

@@ -8,8 +8,9 @@
 #include "rma/window/orders.h"
 
 enum {
-    PIECE_BYTES = 8 << 10,
-    PIECES = 8,
+    STREAM_BYTES = 1 << 20, /* so that a piece has left both sides' own caches when its turn comes again */
+    SHORT_PIECE_BYTES = 16 << 10,
+    LONG_PIECE_BYTES = 64 << 10,
     COPY_PATIENCE_NANOSECONDS = 2000,
     SPINS_BETWEEN_CLOCKS = 16,
 };
@@ -31,12 +32,21 @@ _Static_assert(ORDERS_MOST_BYTES <= UINT16_MAX, "a note counts its bytes in 16 b
 struct desk {
     _Alignas(CACHE_PAIR) atomic_bool occupied; /* by a visitor, who alone uses: */
     uint32_t issued;
+    int64_t streamed;
     _Alignas(CACHE_PAIR) _Atomic uint32_t taken;
-    /* Pieces of a long copy. Each one's release pairs with the other side's acquire. */
+    /* Bytes of a long copy. Each one's release pairs with the other side's acquire. */
     _Alignas(CACHE_PAIR) _Atomic int64_t poured;
     _Alignas(CACHE_PAIR) _Atomic int64_t drained;
     struct note request, answer;
-    _Alignas(CACHE_PAIR) char pieces[PIECES][PIECE_BYTES];
+    _Alignas(CACHE_PAIR) char pieces[STREAM_BYTES];
+    _Alignas(4096) _Atomic uint64_t beacon; /* in a page of its own, where nothing prefetches it */
+};
+
+/* The request for a long copy. */
+struct stream {
+    struct long_copy copy;
+    int32_t piece_bytes, start; /* in `pieces` */
+    bool far;
 };
 
 static void await_count(const _Atomic int64_t *count, int64_t least) {
@@ -44,18 +54,33 @@ static void await_count(const _Atomic int64_t *count, int64_t least) {
         spin_briefly(&spins);
 }
 
-/* One side's half of a long copy. */
-static void stream(struct desk *desk, bool pours, const struct span *span, int64_t offset, int64_t bytes) {
-    for (int64_t piece = 0, done = 0; done < bytes; piece++, done += PIECE_BYTES) {
-        int64_t length = min64(PIECE_BYTES, bytes - done);
-        if (pours) {
-            await_count(&desk->drained, piece + 1 - PIECES);
-            span_pack(span, offset + done, desk->pieces[piece % PIECES], length);
-        } else {
-            await_count(&desk->poured, piece + 1);
-            span_unpack(span, offset + done, desk->pieces[piece % PIECES], length);
-        }
-        atomic_store_explicit(pours ? &desk->poured : &desk->drained, piece + 1, memory_order_release);
+static char *piece_at(struct desk *desk, const struct stream *stream, int64_t done) {
+    return desk->pieces + (stream->start + done) % STREAM_BYTES;
+}
+
+/* The two halves of a long copy. */
+
+static void pour(struct desk *desk, const struct stream *stream, const struct span *span, int64_t offset) {
+    for (int64_t done = 0, length; done < stream->copy.bytes; done += length) {
+        length = min64(stream->piece_bytes, stream->copy.bytes - done);
+        if (done + length > STREAM_BYTES)
+            await_count(&desk->drained, done + length - STREAM_BYTES);
+        distance_pack(stream->far, span, offset + done, piece_at(desk, stream, done), length);
+        atomic_store_explicit(&desk->poured, done + length, memory_order_release);
+    }
+}
+
+static void drain(struct desk *desk, const struct stream *stream, const struct span *span, int64_t offset) {
+    const struct long_copy *copy = &stream->copy;
+    for (int64_t done = 0, length; done < copy->bytes; done += length) {
+        length = min64(stream->piece_bytes, copy->bytes - done);
+        await_count(&desk->poured, done + length);
+        if (copy->effect.atomic)
+            orders_update(copy->context, copy->effect, copy->address + done, piece_at(desk, stream, done),
+                          length);
+        else
+            span_unpack(span, offset + done, piece_at(desk, stream, done), length);
+        atomic_store_explicit(&desk->drained, done + length, memory_order_release);
     }
 }
 
@@ -91,10 +116,14 @@ static void attend(bool takes_copies) {
         return;
     progress_note();
     if (is_copy) {
-        struct long_copy copy = *(const struct long_copy *)request->body;
-        struct span span = span_of_bytes((void *)copy.address, copy.bytes);
+        struct stream stream = *(const struct stream *)request->body;
+        struct span span = span_of_bytes((void *)stream.copy.address, stream.copy.bytes);
+        distance_signal(&own->beacon, number);
         atomic_store_explicit(&own->answer.number, number, memory_order_release);
-        stream(own, copy.fetches, &span, 0, copy.bytes);
+        if (stream.copy.effect.fetches)
+            pour(own, &stream, &span, 0);
+        else
+            drain(own, &stream, &span, 0);
     } else {
         orders_carry_out(request->body, request->bytes, own->answer.body);
         atomic_store_explicit(&own->answer.number, number, memory_order_release);
@@ -187,6 +216,16 @@ const char *desk_ask(struct desk *desk, struct peer *owner, const void *request,
     return enter(desk, &visit) && hand_in(desk, owner, &visit, request, bytes) ? desk->answer.body : NULL;
 }
 
+static bool is_far(const struct desk *desk) {
+    static const struct desk *measured;
+    static struct distance distance;
+    if (measured != desk)
+        distance = (struct distance){0};
+    measured = desk;
+    distance_measure(&distance, &desk->beacon);
+    return distance.evidence > 0;
+}
+
 bool desk_copy(struct desk *desk, struct peer *owner, const struct long_copy *copy) {
     struct visit visit = {ERRAND_COPY, .patience = COPY_PATIENCE_NANOSECONDS};
     if (!enter(desk, &visit))
@@ -194,10 +233,19 @@ bool desk_copy(struct desk *desk, struct peer *owner, const struct long_copy *co
     /* Relaxed: the request publishes them. */
     atomic_store_explicit(&desk->poured, 0, memory_order_relaxed);
     atomic_store_explicit(&desk->drained, 0, memory_order_relaxed);
-    if (!hand_in(desk, owner, &visit, (const char *)copy, sizeof *copy))
+    struct stream stream = {*copy, .far = is_far(desk)};
+    stream.piece_bytes =
+        stream.far && copy->bytes > 3 * LONG_PIECE_BYTES ? LONG_PIECE_BYTES : SHORT_PIECE_BYTES;
+    desk->streamed = round_up(desk->streamed, stream.piece_bytes);
+    stream.start = (int32_t)(desk->streamed % STREAM_BYTES);
+    desk->streamed += copy->bytes;
+    if (!hand_in(desk, owner, &visit, (const char *)&stream, sizeof stream))
         return false;
-    stream(desk, !copy->fetches, copy->local, copy->offset, copy->bytes);
-    await_count(&desk->drained, divide_up(copy->bytes, PIECE_BYTES));
+    if (copy->effect.fetches)
+        drain(desk, &stream, copy->local, copy->offset);
+    else
+        pour(desk, &stream, copy->local, copy->offset);
+    await_count(&desk->drained, copy->bytes);
     desk_leave(desk);
     return true;
 }

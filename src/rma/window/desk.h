@@ -7,6 +7,7 @@
 #include "layout/layout.h"
 #include "memory/region.h"
 #include "message/roster.h"
+#include "rma/window/effect.h"
 
 struct desk;
 
@@ -24,9 +25,11 @@ const char *desk_ask(struct desk *desk, struct peer *owner, const void *request,
                      int64_t nanoseconds);
 void desk_leave(struct desk *desk);
 
-/* A long put, or get, between the owner's `address` and `local`'s packed form from `offset` on. */
+/* A long put or get, or an update that fetches nothing, between the owner's `address` and `local`'s packed
+ * form from `offset` on. */
 struct long_copy {
-    bool fetches;
+    struct effect effect;
+    uint64_t context; /* of the window */
     uintptr_t address;
     int64_t bytes;
     const struct span *local;

@@ -84,7 +84,7 @@ void kernel_carry_out(struct window *window, int rank, const void *request, int6
 void kernel_copy(struct window *window, int rank, const struct long_copy *copy) {
     for (int64_t done = 0; done < copy->bytes; done += MOST_BYTES_AT_ONCE) {
         int32_t bytes = (int32_t)min64(MOST_BYTES_AT_ONCE, copy->bytes - done);
-        move(window, rank, copy->fetches, span_start(copy->local) + copy->offset + done,
+        move(window, rank, copy->effect.fetches, span_start(copy->local) + copy->offset + done,
              &(struct strided){copy->address + done, .count = 1, .bytes = bytes});
     }
 }

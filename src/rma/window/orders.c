@@ -102,6 +102,19 @@ int64_t orders_carry_out(const void *request, int64_t bytes, void *answer) {
     return length;
 }
 
+void orders_update(uint64_t context, struct effect effect, uintptr_t address, const char *operands,
+                   int64_t bytes) {
+    orders_pause();
+    struct table_entry *entry = table_find(&served, (struct table_key){.low = context});
+    if (entry) {
+        const struct window *window = container_of(entry, struct window, entry);
+        const struct window_member *self = window_self(window);
+        tutti_effect_apply(effect, &(struct strided){address, .count = 1, .bytes = (int32_t)bytes}, operands,
+                           NULL, self->control, window_maps_words(window, &self->area));
+    }
+    orders_resume();
+}
+
 static bool is_sound(const struct order *order) {
     const struct strided *blocks = &order->blocks;
     int64_t reach;

@@ -74,3 +74,7 @@ void orders_resume(void);
 
 /* Carries out a request, on any thread. Returns the answer's length. */
 int64_t orders_carry_out(const void *request, int64_t bytes, void *answer);
+
+/* One update that fetches nothing, in a window that is not dynamic, with its operands elsewhere. */
+void orders_update(uint64_t context, struct effect effect, uintptr_t address, const char *operands,
+                   int64_t bytes);
