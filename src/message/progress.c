@@ -161,7 +161,8 @@ static void *take_tail(const struct packet *packet, const void *data) {
 
 static NOINLINE void drain_network(void) {
     static struct list unread = LIST_EMPTY(unread);
-    if (net_poll(&unread, take_tail) || !list_is_empty(&unread))
+    /* Pulses move the network too, and must not make a long wait look short. */
+    if ((net_poll(&unread, take_tail) && !alarm_may_sleep(shm.mailbox)) || !list_is_empty(&unread))
         progress_note();
     while (!list_is_empty(&unread)) {
         struct net_news *news = container_of(unread.next, struct net_news, link);
