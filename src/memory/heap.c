@@ -3,6 +3,7 @@
 #include "memory/heap.h"
 
 #include "base/alloc.h"
+#include "base/list.h"
 #include "base/machine.h"
 #include "base/table.h"
 
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    KEPT_BYTES = 32 << 20,      /* freed blocks keep their pages up to this much, for quick reuse */
+    KEPT_BYTES = 32 << 20,      /* the last blocks to be freed keep their pages, for quick reuse */
     UNCHECKED_BYTES = 16 << 20, /* asking how much memory is free takes several files */
 };
 
@@ -26,7 +27,7 @@ struct block {
     struct block *next_free;
     char *address;
     int order;
-    bool kept;
+    struct list kept_link; /* `next` is NULL unless it is free and has its pages */
 };
 
 static struct region regions[REGION_MOST_ORDER + 1];
@@ -34,6 +35,7 @@ static int region_count;
 static const struct region *_Atomic shared; /* the regions and the aliases, youngest first */
 static struct table live;
 static struct block *freed[REGION_MOST_ORDER + 1];
+static struct list kept = LIST_EMPTY(kept); /* oldest first */
 static int64_t kept_bytes, unchecked_bytes;
 
 static struct table_key key_of(const void *address) {
@@ -83,12 +85,30 @@ static struct block *new_block(char *address, int order) {
     return block;
 }
 
+static int64_t bytes_of(const struct block *block) {
+    return INT64_C(1) << block->order;
+}
+
+static void stop_keeping(struct block *block) {
+    if (!block->kept_link.next)
+        return;
+    list_remove(&block->kept_link);
+    block->kept_link.next = NULL;
+    kept_bytes -= bytes_of(block);
+}
+
+static void discard_pages(struct block *block) {
+    stop_keeping(block);
+    if (bytes_of(block) >= getpagesize())
+        region_discard(heap_place_of(block->address, bytes_of(block)), bytes_of(block));
+}
+
 /* A page that is cut into shorter blocks stays so. */
 static struct block *take_block(int order) {
     struct block *block = freed[order];
     if (block) {
         freed[order] = block->next_free;
-        kept_bytes -= block->kept ? INT64_C(1) << order : 0;
+        stop_keeping(block);
         return block;
     }
     int64_t bytes = INT64_C(1) << order, whole = max64(bytes, getpagesize());
@@ -106,7 +126,7 @@ static void *allocate(int64_t bytes) {
     int order = log2_ceil((uint64_t)bytes);
     if (order > REGION_MOST_ORDER)
         return NULL;
-    bool backed = (freed[order] && freed[order]->kept) || machine_can_back(bytes);
+    bool backed = (freed[order] && freed[order]->kept_link.next) || machine_can_back(bytes);
     struct block *block = backed ? take_block(order) : NULL;
     if (!block)
         return NULL;
@@ -132,13 +152,14 @@ bool heap_free(void *address) {
         return false;
     table_remove(&live, entry);
     struct block *block = container_of(entry, struct block, entry);
-    int64_t bytes = INT64_C(1) << block->order;
-    block->kept = kept_bytes + bytes <= KEPT_BYTES;
-    if (block->kept)
-        kept_bytes += bytes;
-    else if (bytes >= getpagesize())
-        region_discard(heap_place_of(address, bytes), bytes);
     keep_free(block);
+    if (bytes_of(block) > KEPT_BYTES) {
+        discard_pages(block);
+        return true;
+    }
+    list_append(&kept, &block->kept_link);
+    for (kept_bytes += bytes_of(block); kept_bytes > KEPT_BYTES;)
+        discard_pages(container_of(kept.next, struct block, kept_link));
     return true;
 }
 
