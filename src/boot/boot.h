@@ -50,6 +50,11 @@ void boot_notify(int kind, int value);
  * and gives up on a launcher that does not answer. */
 _Noreturn void boot_abort(int exit_status);
 
+/* A program's code as an exit status, which holds eight bits. A failure must not read as success. */
+static inline int boot_exit_status(int code) {
+    return code && !(code & 0xff) ? 1 : code & 0xff;
+}
+
 /* Prints like log_line, and aborts with status 1. */
 _Noreturn void boot_fail(const char *format, ...) PRINTF(1);
 

@@ -20,7 +20,7 @@ static void account(struct peer *peer, int64_t cost) {
     peer->unexpected_bytes += cost;
     bool congested = total_cost > settings.unexpected_budget &&
                      peer->unexpected_bytes > settings.unexpected_budget / FLOOD_SHARE;
-    ring_set_flag(&peer->link, RING_CONGESTED, congested);
+    link_set_flag(&peer->link, RING_CONGESTED, congested);
 }
 
 struct arrival *arrival_add(struct peer *peer, struct envelope envelope, int64_t bytes, int64_t data_bytes) {

@@ -62,7 +62,7 @@ ALWAYS_INLINE bool message_try_send(struct route route, const struct span *data)
     return true;
 }
 
-/* The same, for a run of bytes that fits one line. It calls nothing but tutti_ring_call_reader. */
+/* The same, for a run of bytes that fits one line. It calls nothing but tutti_link_call_reader. */
 ALWAYS_INLINE bool message_try_send_line(struct route route, const void *data, int64_t bytes) {
     struct shm_link *link = &route.peer->link;
     if (unlikely(bytes > MESSAGE_LINE_BYTES || bytes > route.peer->quick_bytes || !ring_has_room(link, 0)))

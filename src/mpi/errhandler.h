@@ -12,7 +12,10 @@ struct mpi_errhandler {
 };
 
 /* Predefined handlers are never destroyed. */
-extern struct mpi_errhandler mpi_errors_are_fatal, mpi_errors_return;
+extern struct mpi_errhandler mpi_errors_are_fatal, mpi_errors_abort, mpi_errors_return;
+
+/* It has the handler that new files start with, and that gets the errors of I/O calls without a file. */
+extern struct mpi_head mpi_null_file;
 
 /* Takes the initial handler from the settings. A bad name is fatal. */
 void mpi_errhandlers_configure(void);

@@ -146,8 +146,7 @@ int tutti_mpi_abort(mpi_handle comm, int errorcode) {
     (void)comm;
     fflush(stdout);
     log_line("MPI_Abort was called with error code %d", errorcode);
-    int status = errorcode & 0xff; /* all that an exit status holds; a failure must not read as success */
-    boot_abort(status == 0 && errorcode != 0 ? 1 : status);
+    boot_abort(boot_exit_status(errorcode));
 }
 
 int tutti_mpi_initialized(int *flag) {

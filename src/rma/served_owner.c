@@ -18,6 +18,22 @@ static char *address_of(const struct order *order) {
     return bases[base] + (order->address - (char *)served_offset(base, 0));
 }
 
+/* Whether its data, or its answer, fits where it travels. */
+static bool is_well_formed(const struct order *order, int64_t request_bytes) {
+    int64_t data_bytes = request_bytes - (int64_t)sizeof *order, bytes, reach;
+    if (data_bytes < 0)
+        return false;
+    const struct rma_strides *strides = &order->strides;
+    bool is_word = order->action == UPDATE || order->action == FETCH;
+    return strides->count > 0 && strides->bytes > 0 &&
+           (strides->count == 1 || strides->local == strides->bytes) &&
+           !__builtin_mul_overflow(strides->count - 1, strides->remote, &reach) &&
+           !__builtin_mul_overflow(strides->count, strides->bytes, &bytes) &&
+           bytes <= (is_word                ? (int64_t)sizeof order->operand
+                     : order->action == PUT ? data_bytes
+                                            : MOST_DATA);
+}
+
 static bool is_exposed(const struct order *order) {
     int64_t first = (intptr_t)address_of(order),
             last = first + (order->strides.count - 1) * order->strides.remote;
@@ -50,7 +66,7 @@ static int64_t carry_out(const struct order *order, void *answer) {
 static int64_t serve(const void *request, int64_t bytes, void *reply, int *descriptor) {
     (void)descriptor;
     const struct order *order = request;
-    if (bytes < (int64_t)sizeof *order)
+    if (!is_well_formed(order, bytes))
         return 0;
     pthread_mutex_lock(&exposed_lock);
     if (!is_exposed(order))

@@ -113,6 +113,5 @@ void tutti_shmem_global_exit(const char *call, int status) {
     fflush(NULL);
     if (status != 0)
         log_line("%s was called with status %d", call, status);
-    boot_abort(status != 0 && (status & 0xff) == 0 ? 1
-                                                   : status & 0xff); /* a failure must not read as success */
+    boot_abort(boot_exit_status(status));
 }

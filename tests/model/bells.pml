@@ -36,7 +36,7 @@ proctype writer(byte ring) {
     store(ring, OPENED(ring), true, false);
     for (sent : 1 .. PACKETS(ring)) {
         store(ring, SENT(ring), sent, true);
-        if /* ring_publish, then tutti_ring_call_reader */
+        if /* ring_publish, then ring_call_reader */
         :: !load(ring, POLLED(ring)) ->
            if
            :: !load(ring, POLLED(ring)) -> ring_bell()

@@ -2,7 +2,6 @@
 #include "transport/shm/ring.h"
 
 #include "boot/boot.h"
-#include "transport/net/net.h"
 #include "transport/shm/guest.h"
 
 /* The writer picks a ring by itself, so a first send waits for nobody. */
@@ -21,8 +20,6 @@ static void open_ring(struct shm_link *link) {
 }
 
 bool ring_find_room(struct shm_link *link, uint64_t bytes) {
-    if (link->connection)
-        return net_find_room(link, bytes);
     if (!link->out.ring)
         open_ring(link);
     /* One cell stays free, for ring_publish to clear. */
@@ -41,19 +38,13 @@ static void ring_bell(struct shm_link *link) {
     atomic_fetch_or_explicit(&arena->rung, UINT64_C(1) << word, memory_order_release);
 }
 
-void tutti_ring_call_reader(struct shm_link *link) {
-    if (link->connection)
-        net_carry(link);
-    else if (!(ring_flags(link->out.ring) & RING_POLLED))
+void ring_call_reader(struct shm_link *link) {
+    if (!(ring_flags(link->out.ring) & RING_POLLED))
         ring_bell(link);
     link_wake(link);
 }
 
 void ring_set_flag(struct shm_link *link, uint32_t flag, bool on) {
-    if (unlikely(link->connection)) {
-        net_set_flag(link, flag, on);
-        return;
-    }
     uint32_t old = ring_flags(link->in.ring), flags = on ? old | flag : old & ~flag;
     /* Relaxed, as in ring_flags. An unchanged line stays in the writer's cache. */
     if (flags != old)

@@ -64,9 +64,15 @@ static inline void link_wake(const struct shm_link *link) {
     alarm_wake_lanes(link->out.mailbox, link->out.lane_bit);
 }
 
-/* Returns whether `bytes` more fit, after opening the ring or asking how far the reader is. */
+/* The rare steps of any link: transport/link.c. The first returns whether `bytes` more fit, after opening the
+ * link or asking how far the reader is. */
+bool link_find_room(struct shm_link *link, uint64_t bytes);
+void tutti_link_call_reader(struct shm_link *link);
+void link_set_flag(struct shm_link *link, uint32_t flag, bool on);
+
+/* The same, within a host. */
 bool ring_find_room(struct shm_link *link, uint64_t bytes);
-void tutti_ring_call_reader(struct shm_link *link);
+void ring_call_reader(struct shm_link *link);
 void ring_set_flag(struct shm_link *link, uint32_t flag, bool on);
 
 static inline uint32_t ring_mark(uint64_t position) {
@@ -94,7 +100,7 @@ static inline void ring_expect_reply(const struct shm_link *link) {
 
 /* Returns where to write a body of up to the link's longest_body, or NULL while the ring is full. */
 static inline void *ring_reserve(struct shm_link *link, int64_t body_bytes) {
-    if (unlikely(!ring_has_room(link, body_bytes)) && !ring_find_room(link, packet_bytes(body_bytes)))
+    if (unlikely(!ring_has_room(link, body_bytes)) && !link_find_room(link, packet_bytes(body_bytes)))
         return NULL;
     return ring_next_packet(link)->body;
 }
@@ -124,7 +130,7 @@ ALWAYS_INLINE void ring_publish(struct shm_link *link, struct packet *packet, in
     /* Taking lines ahead of need keeps a stream of packets from waiting for each in turn. */
     cpu_prefetch_to_write(cells + ((end + RING_LOOKAHEAD_BYTES) & mask));
     if (unlikely((alarm_lanes(out->mailbox) & out->lane_bit) || !(ring_flags(out->ring) & RING_POLLED)))
-        tutti_ring_call_reader(link);
+        tutti_link_call_reader(link);
 }
 
 ALWAYS_INLINE void ring_commit(struct shm_link *link, int kind, int64_t body_bytes) {
