@@ -172,6 +172,9 @@ ALWAYS_INLINE void board_write(const struct coll_task *task, struct board *board
     else
         board_fill(board, data, offset, to, min64(total - offset, part));
     board_post_for(task, board, total, reader);
+    /* The next call is often like this one. */
+    if (unlikely(total > SLOT_INLINE_BYTES) && total < DISTANCE_LEAST_BYTES && !board->crowded)
+        copy_expect(board_page(board, board->rank, board->round + 1), total);
 }
 
 /* Copies as much as fits `data` of the part that the member wrote of its `total`. */
