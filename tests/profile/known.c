@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
 
@@ -121,8 +122,9 @@ static void newer(void) {
         MPI_Request_free(&requests[i]);
 }
 
-/* Rank r starts and ends r + 1 sessions, of which the last talks. */
+/* Rank r starts and ends r + 1 sessions, of which the last talks. A word makes rank 1 end badly. */
 static int sessions(void) {
+    const char *ending = words[0] ? words[0] : "";
     for (int round = 0; round <= rank; round++) {
         MPI_Session session;
         MPI_Group group;
@@ -133,11 +135,15 @@ static int sessions(void) {
             MPI_Comm comm;
             MPI_Comm_create_from_group(group, "known", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
             MPI_Gather(out, 9, MPI_BYTE, in, 9, MPI_BYTE, 0, comm);
+            if (rank == 1 && strcmp(ending, "waits") == 0)
+                MPI_Recv(in, 1, MPI_BYTE, 0, 0, comm, MPI_STATUS_IGNORE);
             MPI_Comm_free(&comm);
         }
         MPI_Group_free(&group);
         MPI_Session_finalize(&session);
     }
+    if (rank == 1 && strcmp(ending, "_exit") == 0)
+        _exit(0);
     return 0;
 }
 #endif

@@ -238,6 +238,14 @@ class Page(ProfileTest):
             " in MPI_Recv for ", self.mpiexec("-n", 2, "--profile", KNOWN, "receive", status=1).stderr
         )
 
+    def test_deadlock_with_ranks_that_wait_for_the_report(self):
+        result = self.mpiexec("-n", 3, "--profile", KNOWN, "sessions", "waits", status=1)
+        self.assertRegex(result.stderr, r"tutti: deadlock(.|\n)* rank 1: waiting .* in MPI_Recv for ")
+
+    def test_rank_that_skips_the_report_ends_the_job(self):
+        result = self.mpiexec("-n", 3, "--profile", KNOWN, "sessions", "_exit", status=1)
+        self.assertRegex(result.stderr, "rank 1 .* exited with status 0")
+
 
 class Timeline(ProfileTest):
     def test_calls(self):
@@ -361,6 +369,11 @@ class Hosts(ProfileTest, ClusterTest):
     def test_setting_under_another_launcher(self):
         result = self.on_hosts(*self.direct, KNOWN, "sessions", variables={"TUTTI_PROFILE": "on"})
         self.assertEqual(Report(result.stderr).matrix(), 4 * [[9, 0, 0, 0]])
+
+    def test_rank_that_skips_the_report_ends_the_job(self):
+        words = (*self.direct, KNOWN, "sessions", "_exit")
+        result = self.on_hosts(*words, variables={"TUTTI_PROFILE": "on"}, status=None)
+        self.assertNotIn("profile of", result.stderr)
 
     def test_setting_that_a_host_lacks(self):
         script = '[ "$(hostname)" = host1 ] && export TUTTI_PROFILE=on; exec "$0" ring'

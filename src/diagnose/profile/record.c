@@ -6,6 +6,7 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "diagnose/diagnose.h"
 #include "diagnose/profile/gather.h"
 #include "diagnose/profile/trace.h"
 #include "message/engine.h"
@@ -97,7 +98,9 @@ static void close_profile_if_last(void) {
     }
     pthread_mutex_unlock(&mutex);
     if (is_last) {
+        diagnose_enter(NULL); /* another rank may be waiting for this one, which is then a deadlock */
         profile_gather(&record);
+        diagnose_leave();
         engine_stop();
     }
     engine_unlock();
