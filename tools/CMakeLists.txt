@@ -1,5 +1,5 @@
 # The commands. mpiexec links neither the engine nor hwloc, whose loading would lengthen every job.
-add_library(tools_common OBJECT common/prefix.c common/text.c)
+add_library(tools_common OBJECT common/prefix.c common/process.c common/text.c)
 target_include_directories(tools_common PUBLIC .)
 target_link_libraries(tools_common PUBLIC tutti_base)
 

@@ -298,6 +298,12 @@ class Status(JobTest):
         self.assertIn("\n  rank 1: not waiting in MPI", report)
         self.assert_called(report, "MPI_Recv", "receive")
 
+    def test_a_descendant_whose_name_has_a_newline(self):
+        program = self.folder / "a)\nb"
+        program.symlink_to(ACTOR)
+        job = self.begin(1, "-u", "TUTTI_JOB_SOCKET", program, "ring", actor="env", TUTTI_DEADLOCK="off")
+        self.assertRegex(self.status_after(job, 1, seconds=0), r"^a\)\\x0ab: 1 rank; ")
+
     def test_a_process_that_runs_no_job(self):
         job = self.start("-n", 1, "sleep", 99)
         self.assertIn("runs no MPI or OpenSHMEM job", self.command(TUTTI, "status", job.pid, status=1).stderr)

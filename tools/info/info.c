@@ -1,5 +1,5 @@
-/* The `tutti` command. `tutti info` tells what this installation is, and how it is set; `tutti
- * status` is in status.c. */
+/* The `tutti` command. `tutti info` tells what this installation is, and how it is set.
+ * `tutti status` is in status.c. */
 #include "audit/audit.h"
 #include "base/settings.h"
 #include "coll/coll.h"

@@ -4,6 +4,7 @@
 #include "info/status.h"
 
 #include "base/alloc.h"
+#include "common/process.h"
 #include "common/text.h"
 #include "diagnose/report.h"
 
@@ -24,24 +25,10 @@ enum { MOST_RANKS = 1 << 24 };
 static struct table seen; /* segments, by their file */
 static int job_count;
 
-/* Returns the first line of a process's file, or an empty one. It lasts until the next call. */
-static char *read_line(pid_t process, const char *name) {
-    static char line[512];
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", process, name);
-    FILE *file = fopen(path, "re");
-    if (!file || !fgets(line, sizeof line, file))
-        *line = '\0';
-    if (file)
-        fclose(file);
-    line[strcspn(line, "\n")] = '\0';
-    return line;
-}
-
 static bool descends_from(pid_t process, pid_t ancestor) {
     while (process > 0 && process != ancestor) {
-        const char *name_end = strrchr(read_line(process, "stat"), ')'); /* then the state, and the parent */
-        process = name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+        const char *parent = strchr(process_facts(process), ' ');
+        process = parent ? (pid_t)strtol(parent, NULL, 10) : 0;
     }
     return process == ancestor;
 }
@@ -61,7 +48,7 @@ static bool find_record(int segment, struct wait_record *record) {
 
 static void print_heading(const struct wait_record *record) {
     char name[64];
-    snprintf(name, sizeof name, "%.16s", read_line(record->process, "comm"));
+    snprintf(name, sizeof name, "%.16s", process_file(record->process, "comm"));
     report_make_printable(name, sizeof name);
     printf("%s%s: %d rank%s", job_count++ ? "\n" : "", name, record->size, record->size > 1 ? "s" : "");
     if (record->host_size < record->size)

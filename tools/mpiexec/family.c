@@ -1,7 +1,9 @@
 /* The two processes of mpiexec, their signals, and the killing of all that descends from them. */
 #include "mpiexec/family.h"
 
+#include "base/alloc.h"
 #include "base/machine.h"
+#include "common/process.h"
 #include "common/text.h"
 
 #include <dirent.h>
@@ -42,29 +44,17 @@ void family_kill_descendants(void) {
             wait(NULL);
 }
 
-/* Returns false if the file is not there. */
-static bool read_line(const char *path, char *line, int room) {
-    FILE *file = fopen(path, "re");
-    bool has_line = file && fgets(line, room, file);
-    if (file)
-        fclose(file);
-    return has_line;
-}
-
-/* In proc(5)'s stat, the state follows the name, and the wait status comes last. */
 bool family_has_failed_child(pid_t parent) {
-    static char children[1 << 16];
-    char path[64], facts[2048];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/children", parent, parent);
-    if (!read_line(path, children, sizeof children))
-        return false;
-    for (char *rest = children, *child; (child = strsep(&rest, " ")) && *child;) {
-        snprintf(path, sizeof path, "/proc/%s/stat", child);
-        const char *name_end = read_line(path, facts, sizeof facts) ? strrchr(facts, ')') : NULL;
-        if (name_end && text_after(name_end, ") Z ") && strtol(strrchr(facts, ' '), NULL, 10) != 0)
-            return true;
+    char name[32];
+    snprintf(name, sizeof name, "task/%d/children", parent);
+    char *children = must_strdup(process_file(parent, name));
+    bool has_failed = false;
+    for (char *rest = children, *child; !has_failed && (child = strsep(&rest, " ")) && *child;) {
+        const char *facts = process_facts((pid_t)strtol(child, NULL, 10));
+        has_failed = text_after(facts, "Z ") && strtol(strrchr(facts, ' '), NULL, 10) != 0;
     }
-    return false;
+    free(children);
+    return has_failed;
 }
 
 bool family_is_from_keyboard(int number, int code) {
