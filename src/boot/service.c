@@ -6,10 +6,10 @@
 #include "base/machine.h"
 #include "boot/boot.h"
 #include "boot/socket.h"
+#include "boot/thread.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -93,22 +93,15 @@ static void *serve(void *unused) {
 }
 
 static void start_thread(void) {
-    sigset_t all, before;
-    sigfillset(&all);
-    sigdelset(&all, SIGSEGV); /* blocked, a fault would kill us before any handler had seen it */
-    sigdelset(&all, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
     if ((events = epoll_create1(EPOLL_CLOEXEC)) < 0)
         log_fatal("cannot start the service thread: %m (see ulimit -n)");
-    int error = pthread_create(&thread, NULL, serve, NULL);
+    int error = thread_start(&thread, THREAD_OF_SERVICE, serve, NULL);
     if (error)
         log_fatal(
             "cannot start the service thread: %s. It counts towards ulimit -u, and its stack (ulimit -s) "
             "takes memory; %s",
             strerror(error), machine_bounds().text);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_setname_np(thread, "tutti-service");
     pthread_detach(thread);
 }
 

@@ -5,12 +5,11 @@
 #include "base/alloc.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "boot/thread.h"
 #include "diagnose/judge.h"
 #include "diagnose/report.h"
-#include "diagnose/threads.h"
 #include "transport/net/connection.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -145,17 +144,6 @@ void survey_report_deadlock(void) {
     survey_free(survey);
 }
 
-static bool start_thread(pthread_t *thread, void *(*run)(void *), void *state) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = pthread_create(thread, NULL, run, state) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (has_started)
-        pthread_setname_np(*thread, THREAD_OF_SURVEYS);
-    return has_started;
-}
-
 static void explain_doubt(const struct survey *survey, char *text, size_t size) {
     static const char *const doubts[] = {
         [DOUBT_MEMORY] = "waits on memory, which a plain store could change",
@@ -207,7 +195,7 @@ void survey_suspect_deadlock(int64_t patience, int64_t now) {
         return;
     next_try = now + patience / 4;
     pthread_t thread;
-    if (start_thread(&thread, follow_suspicion, (void *)(intptr_t)patience))
+    if (thread_start(&thread, THREAD_OF_SURVEYS, follow_suspicion, (void *)(intptr_t)patience) == 0)
         pthread_detach(thread);
 }
 
@@ -219,7 +207,8 @@ static void on_time_out(int timer) {
     limit.tv_sec += JOB_REPORT_SECONDS - 1;
     survey = survey_own_host();
     pthread_t thread;
-    if (start_thread(&thread, survey_other_hosts, survey) && pthread_timedjoin_np(thread, NULL, &limit) != 0)
+    if (thread_start(&thread, THREAD_OF_SURVEYS, survey_other_hosts, survey) == 0 &&
+        pthread_timedjoin_np(thread, NULL, &limit) != 0)
         pthread_detach(thread);
     print(survey, "at the time-out:", "");
 }

@@ -1,6 +1,8 @@
 /* Reads /proc/self/task. */
 #include "diagnose/threads.h"
 
+#include "boot/thread.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -17,7 +19,7 @@ static enum other_threads look_at(DIR *folder, const char *thread) {
         return THREADS_IDLE;
     const char *name_end = read(file, line, sizeof line - 1) > 0 ? strrchr(line, ')') : NULL;
     close(file);
-    if (strstr(line, " (tutti-service) ") || strstr(line, " (" THREAD_OF_SURVEYS ") "))
+    if (strstr(line, " (" THREAD_OF_SERVICE ") ") || strstr(line, " (" THREAD_OF_SURVEYS ") "))
         return THREADS_NONE;
     return name_end && (strncmp(name_end, ") R", 3) == 0 || strncmp(name_end, ") D", 3) == 0)
                ? THREADS_AT_WORK

@@ -5,8 +5,6 @@
 
 #include <sys/types.h>
 
-#define THREAD_OF_SURVEYS "tutti-survey"
-
 enum other_threads { THREADS_NONE, THREADS_IDLE, THREADS_AT_WORK };
 
 /* If they cannot be seen, there may be some. */

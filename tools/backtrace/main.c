@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/printable.h"
+#include "base/stream.h"
 #include "common/text.h"
 #include "diagnose/ledger.h"
 
@@ -74,9 +75,7 @@ static char *describe_stack(struct stack_reader *reader, const struct stack *sta
         return NULL;
     char *lines = NULL;
     size_t length;
-    FILE *text = open_memstream(&lines, &length);
-    if (!text)
-        _exit(EXIT_FAILURE);
+    FILE *text = must_open_memstream(&lines, &length);
     write_frames(text, frames + first, count - first, stack->depth == STACK_MOST_DEPTH);
     fclose(text);
     return lines;

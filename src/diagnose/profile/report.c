@@ -1,9 +1,9 @@
 /* The report's tables. Whatever the program named stands last in its line, where its width upsets nothing. */
 #include "diagnose/profile/report.h"
 
-#include "base/log.h"
 #include "base/printable.h"
 #include "base/settings.h"
+#include "base/stream.h"
 #include "boot/boot.h"
 
 #include <inttypes.h>
@@ -240,9 +240,7 @@ static void print_page(struct page *page, struct profile_job *job) {
 void profile_report(struct profile_job *job) {
     char *text;
     size_t length;
-    struct page page = {.out = open_memstream(&text, &length), .utf8 = printable_locale_is_utf8()};
-    if (!page.out)
-        log_fatal("there is no memory for the profile's report");
+    struct page page = {.out = must_open_memstream(&text, &length), .utf8 = printable_locale_is_utf8()};
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), programs = uselocale(plain);
     print_page(&page, job);
     uselocale(programs);

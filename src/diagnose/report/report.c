@@ -3,6 +3,7 @@
 #include "diagnose/report.h"
 
 #include "base/alloc.h"
+#include "base/stream.h"
 #include "diagnose/report/words.h"
 
 #include <stdlib.h>
@@ -100,7 +101,7 @@ char *report_text(const struct sighting *const *by_rank, int size, struct report
 
     char *text;
     size_t length;
-    FILE *out = words_open(&text, &length);
+    FILE *out = must_open_memstream(&text, &length);
     write_groups(out, &graph, entries, count, style);
     graph_write_cycle(&graph, out);
     graph_write_mismatch(&graph, out);

@@ -1,7 +1,7 @@
 /* The sentences of a report. */
 #include "diagnose/report/words.h"
 
-#include "base/log.h"
+#include "base/stream.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,13 +14,6 @@ struct writer {
     int rank;
     bool is_relative;
 };
-
-FILE *words_open(char **text, size_t *length) {
-    FILE *out = open_memstream(text, length);
-    if (!out)
-        log_fatal("out of memory");
-    return out;
-}
 
 void words_write_ranks(FILE *out, const int *ranks, int count) {
     for (int at = 0, runs = 0; at < count; runs++) {
@@ -165,7 +158,7 @@ char *words_for_rank(struct graph *graph, int rank, bool is_relative) {
     const struct sighting *sighting = graph->by_rank[rank];
     char *text;
     size_t length;
-    struct writer writer = {words_open(&text, &length), graph, rank, is_relative};
+    struct writer writer = {must_open_memstream(&text, &length), graph, rank, is_relative};
     if (sighting->state.wait_count > 0)
         write_waits(&writer, sighting);
     else

@@ -9,6 +9,3 @@ char *words_for_rank(struct graph *graph, int rank, bool is_relative);
 
 /* As in "0-3,8,10,...,20". A very long list is cut short. */
 void words_write_ranks(FILE *out, const int *ranks, int count);
-
-/* A stream into memory. `*text` is complete once it is closed. */
-FILE *words_open(char **text, size_t *length);
