@@ -244,7 +244,7 @@ class Page(ProfileTest):
 
     def test_rank_that_skips_the_report_ends_the_job(self):
         result = self.mpiexec("-n", 3, "--profile", KNOWN, "sessions", "_exit", status=1)
-        self.assertRegex(result.stderr, "rank 1 .* exited with status 0")
+        self.assertRegex(result.stderr, "rank 1 .* exited with status 0 .* before the profile's report")
 
 
 class Timeline(ProfileTest):

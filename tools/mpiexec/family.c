@@ -61,6 +61,15 @@ bool family_is_from_keyboard(int number, int code) {
     return code == SI_KERNEL && (number == SIGINT || number == SIGQUIT || number == SIGTSTP);
 }
 
+bool family_is_request_to_end(int number) {
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT ||
+           number == FAMILY_ORPHANED;
+}
+
+int family_shell_status(int wait_status) {
+    return WIFSIGNALED(wait_status) ? EXIT_SIGNAL + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
 static sigset_t block_signals(void) {
     const int numbers[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1, SIGUSR2,
                            SIGALRM, SIGTSTP, SIGCONT, SIGPIPE, SIGCHLD, FAMILY_ORPHANED};
@@ -100,7 +109,7 @@ static _Noreturn void guard(pid_t child, const sigset_t *watched, bool adopts) {
         family_stop_guarding();
         raise(SIGINT);
     }
-    _exit(WIFSIGNALED(status) ? EXIT_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status));
+    _exit(family_shell_status(status));
 }
 
 static int take_charge(const sigset_t *watched, pid_t parent) {
@@ -156,11 +165,10 @@ const char *family_guess_killer(int number) {
 }
 
 void family_stop_guarding(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     sigset_t ending;
     sigemptyset(&ending);
-    for (size_t i = 0; i < count_of(numbers); i++)
-        sigaddset(&ending, numbers[i]);
-    sigaddset(&ending, FAMILY_ORPHANED);
+    for (int number = 1; number < NSIG; number++)
+        if (family_is_request_to_end(number))
+            sigaddset(&ending, number);
     pthread_sigmask(SIG_UNBLOCK, &ending, NULL);
 }

@@ -19,6 +19,12 @@ int family_continue(void);
 /* The terminal sends such a signal to the ranks itself. */
 bool family_is_from_keyboard(int number, int code);
 
+/* Whether a signal asks us to end the job, as FAMILY_ORPHANED does too. */
+bool family_is_request_to_end(int number);
+
+/* What a shell would make of a process's end. */
+int family_shell_status(int wait_status);
+
 /* For a rank about to exec. Returns 0 or -1, and is safe after vfork. */
 int family_enter(pid_t parent);
 

@@ -53,8 +53,7 @@ static void end(int status, int grace) {
 
 static void on_signal(const struct signalfd_siginfo *info) {
     int number = (int)info->ssi_signo;
-    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT ||
-        number == FAMILY_ORPHANED)
+    if (family_is_request_to_end(number))
         end(EXIT_SIGNAL + number, GRACE);
     else if (number != SIGCHLD && number != SIGPIPE && !family_is_from_keyboard(number, info->ssi_code))
         kill(launcher, number);
@@ -130,7 +129,7 @@ static int supervise(int signals) {
         int status;
         for (pid_t child; (child = waitpid(-1, &status, WNOHANG)) > 0;)
             if (child == launcher)
-                return verdict ?: WIFSIGNALED(status) ? EXIT_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+                return verdict ?: family_shell_status(status);
         double left = deadline ? (deadline - seconds()) * 1000 : INT_MAX;
         if (left <= 0 && is_ending)
             return verdict;

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/settings.h"
 #include "mpiexec/branch.h"
 #include "mpiexec/branches.h"
 #include "mpiexec/family.h"
@@ -96,7 +97,11 @@ static void blame_end(int rank, int wait_status) {
         int status = WEXITSTATUS(wait_status);
         const char *omission =
             job.ranks[rank].is_in_mpi ? " without calling MPI_Finalize or shmem_finalize" : "";
-        blame(rank, status ?: EXIT_FAILURE, text_format("exited with status %d%s", status, omission));
+        const char *other_cause = *omission && !status && settings_want_profile()
+                                      ? ", or by _exit or exec before the profile's report"
+                                      : "";
+        blame(rank, status ?: EXIT_FAILURE,
+              text_format("exited with status %d%s%s", status, omission, other_cause));
     }
 }
 
@@ -201,10 +206,6 @@ static void signal_ranks(int number) {
     branches_signal(number);
 }
 
-static bool is_request_to_end(int number) {
-    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
-}
-
 static void on_signal(int number, bool from_keyboard) {
     if (number == FAMILY_ORPHANED || (is_impatient && from_keyboard && number == SIGINT)) {
         end(EXIT_SIGNAL + number, branch_is_ours() ? waits_describe() : NULL, 0);
@@ -212,7 +213,7 @@ static void on_signal(int number, bool from_keyboard) {
         is_impatient = true;
     } else if (number == SIGPIPE) {
         end(EXIT_SIGNAL + SIGPIPE, NULL, 0);
-    } else if (is_request_to_end(number) && !patron_is_present()) { /* a patron decides that for itself */
+    } else if (family_is_request_to_end(number) && !patron_is_present()) { /* a patron decides for itself */
         if (!is_impatient && !from_keyboard)
             signal_ranks(number);
         end(EXIT_SIGNAL + number, text_format("the job was ended by SIG%s", sigabbrev_np(number)),

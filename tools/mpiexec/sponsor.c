@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "boot/foreign.h"
 #include "common/text.h"
+#include "mpiexec/family.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -11,10 +12,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static int shell_status(int status) {
-    return WIFSIGNALED(status) ? EXIT_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
-}
 
 /* Hydra hangs up on a rank that has finalized, and then rightly lets the others finish. */
 static bool has_finalized(int link) {
@@ -38,7 +35,7 @@ static void abort_job(const char *name, int status) {
     else
         say("%s exited with status %d", name, WEXITSTATUS(status));
     log_wait_until_read();
-    dprintf(link, "cmd=abort exitcode=%d\n", shell_status(status));
+    dprintf(link, "cmd=abort exitcode=%d\n", family_shell_status(status));
 }
 
 void sponsor_rank(const char *name) {
@@ -60,5 +57,5 @@ void sponsor_rank(const char *name) {
         waitpid(rank, &status, 0);
     if (status != 0)
         abort_job(name, status);
-    _exit(shell_status(status));
+    _exit(family_shell_status(status));
 }
