@@ -17,7 +17,8 @@ struct chore {
     void (*run)(struct chore *chore);
 };
 
-/* Makes one pass in a lane that the caller holds, and returns whether anything moved. It never waits. */
+/* Makes one pass in a lane that the caller holds, and returns whether anything moved. It never waits, and
+ * may leave packets that have come for the next. */
 bool progress_pass(struct lane *lane);
 
 /* The same, and now and then in the other lanes too, for which it lets go of this one. */

@@ -83,12 +83,21 @@ static void send_copy(struct mpi_buffer *buffer, const struct side *side) {
     message_start_send(&copy->send, mpi_route(side), span_of_bytes(copy->data, bytes), false);
 }
 
+/* Earlier messages may have gone by now. One pass may stop short of the word that says so, and so passes go
+ * on while they bring news and there is no room. */
+static void reclaim_room(const struct mpi_comm *comm, int64_t bytes) {
+    uint64_t before;
+    do {
+        before = main_lane->events;
+        rounds_make_full(main_lane);
+        tutti_wait_poll();
+    } while (main_lane->events != before && buffer_for(comm) && !has_room(buffer_for(comm), bytes));
+}
+
 int mpi_buffer_send(const struct side *side) {
     int64_t bytes = span_bytes(&side->data);
-    if (buffer_for(side->comm) && !list_is_empty(&buffer_for(side->comm)->entries)) {
-        rounds_make_full(main_lane); /* earlier messages may have gone by now */
-        tutti_wait_poll();
-    }
+    if (buffer_for(side->comm) && !list_is_empty(&buffer_for(side->comm)->entries))
+        reclaim_room(side->comm, bytes);
     struct mpi_buffer *buffer = buffer_for(side->comm);
     if (!buffer)
         return mpi_error(MPI_ERR_BUFFER, "no buffer is attached for a message of %lld bytes",

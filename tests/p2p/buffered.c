@@ -62,6 +62,25 @@ TEST(space_is_reused_once_messages_are_received) {
     buffer_free(&space);
 }
 
+/* The receiver fetches the first message by itself, and so leaves several reports for the sender to read. */
+TEST_ON(2, space_is_reused_when_a_message_was_received_while_the_sender_computed) {
+    if (!cross_memory_is_allowed())
+        return;
+    if (rank == sender) {
+        struct buffer space = buffer_blank(PLAIN, space_for(1, LONG));
+        MPI_Buffer_attach(space.data, space.bytes);
+        MPI_Bsend(pattern(0), LONG, MPI_BYTE, receiver, 0, WORLD);
+        stay_away();
+        MPI_Bsend(pattern(1), LONG, MPI_BYTE, receiver, 0, WORLD);
+        MPI_Buffer_detach(&(void *){NULL}, &(int){0});
+        buffer_free(&space);
+    } else if (rank == receiver) {
+        receive_pattern(LONG, 0, sender, 0, WORLD);
+        call_back(sender);
+        receive_pattern(LONG, 1, sender, 0, WORLD);
+    }
+}
+
 TEST_ON(2, buffered_sends_return_while_the_receiver_computes) {
     enum { MESSAGES = 3000 };
     if (rank == sender) {

@@ -53,7 +53,9 @@ bool cross_memory_is_allowed(void) {
     struct iovec here = {&byte, 1}, there;
     MPI_Sendrecv(&here, sizeof here, MPI_BYTE, right, 0, &there, sizeof there, MPI_BYTE, left, 0, WORLD,
                  MPI_STATUS_IGNORE);
-    bool allowed = process_vm_readv(process_ids[left], &here, 1, &there, 1, 0) == 1;
+    const char *setting = getenv("TUTTI_CROSS_MEMORY");
+    bool allowed = process_vm_readv(process_ids[left], &here, 1, &there, 1, 0) == 1 &&
+                   !(setting && !strcmp(setting, "off"));
     MPI_Allreduce(MPI_IN_PLACE, &allowed, 1, MPI_C_BOOL, MPI_LAND, WORLD);
     return allowed;
 }

@@ -1,7 +1,6 @@
 /* Sizes around every threshold, between every kind of buffer, whichever side is late. */
 #include "buffer.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum { PIECE = 8192, CELL = 64, KIND_PAIRS = BUFFER_KINDS * BUFFER_KINDS };
@@ -147,8 +146,7 @@ static void fetch_from_absent_sender(int sender_kind, int receiver_kind) {
 }
 
 TEST_ON(2, long_message_needs_no_help_from_its_sender) {
-    const char *setting = getenv("TUTTI_CROSS_MEMORY");
-    bool cross_memory = cross_memory_is_allowed() && !(setting && !strcmp(setting, "off"));
+    bool cross_memory = cross_memory_is_allowed();
     for (int kind = PLAIN; kind <= SHARED; kind += SHARED) {
         fetch_from_absent_sender(SHARED, kind);
         if (cross_memory)
