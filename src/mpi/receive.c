@@ -115,7 +115,10 @@ int tutti_mpi_iprobe(int source, int tag, struct mpi_comm *comm, int *flag, stru
 
 int tutti_mpi_mprobe(int source, int tag, struct mpi_comm *comm, struct mpi_message **message,
                      struct mpi_status *status) {
-    return probe(source, tag, comm, NULL, message, status);
+    mpi_comm_hold(comm, comm->lane); /* another thread may free it while this one waits */
+    int error = probe(source, tag, comm, NULL, message, status);
+    mpi_comm_release(comm, comm->lane);
+    return error;
 }
 
 int tutti_mpi_improbe(int source, int tag, struct mpi_comm *comm, int *flag, struct mpi_message **message,

@@ -3,7 +3,9 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { THREADS = 4 };
 
@@ -225,6 +227,49 @@ TEST(datatype_may_be_freed_while_another_thread_exchanges_with_it) {
     doomed = buffer_filled(STRIDED, LONG, 1);
     in_threads(exchange_or_free_type);
     buffer_free(&doomed);
+}
+
+static MPI_Comm doomed_comm;
+static _Atomic pid_t prober;
+
+static bool is_asleep(pid_t thread) {
+    char path[64], state = 0;
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", (int)thread);
+    FILE *file = fopen(path, "r");
+    CHECK(file && fscanf(file, "%*d (%*[^)]) %c", &state) == 1);
+    fclose(file);
+    return state == 'S';
+}
+
+/* Only the freed communicator's error handler lets the short receive return. */
+static void probe_or_free_communicator(int thread) {
+    if (thread == 0) {
+        MPI_Comm comm = doomed_comm;
+        MPI_Message message;
+        int value, class;
+        prober = gettid();
+        MPI_Mprobe(MPI_ANY_SOURCE, 0, comm, &message, MPI_STATUS_IGNORE);
+        MPI_Error_class(MPI_Mrecv(&value, 1, MPI_INT, &message, MPI_STATUS_IGNORE), &class);
+        CHECK_EQUAL(class, MPI_ERR_TRUNCATE);
+    } else if (thread == 1) {
+        while (!prober || !is_asleep(prober))
+            outlast_spinning();
+        MPI_Comm_free(&doomed_comm);
+        MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
+    }
+}
+
+TEST(communicator_may_be_freed_while_another_thread_probes_it) {
+    MPI_Comm_dup(WORLD, &doomed_comm);
+    MPI_Comm_set_errhandler(doomed_comm, MPI_ERRORS_RETURN);
+    if (rank == 0 && ranks > 1)
+        in_threads(probe_or_free_communicator);
+    if (rank == 1) {
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+        MPI_Send((int[]){1, 2}, 2, MPI_INT, 0, 0, doomed_comm);
+    }
+    if (doomed_comm != MPI_COMM_NULL)
+        MPI_Comm_free(&doomed_comm);
 }
 
 static atomic_int intruders_left;
