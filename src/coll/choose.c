@@ -46,7 +46,7 @@ void tutti_coll_list(void (*visit)(const char *provider, const char *kind, const
     for (int i = 0; i < PROVIDERS; i++)
         for (int kind = 0; kind < COLL_KIND_COUNT; kind++)
             for_each_algorithm (algorithm, providers[i].provider)
-                if (algorithm->kinds >> kind & 1)
+                if (coll_kind_in(kind, algorithm->kinds))
                     visit(providers[i].provider->name, coll_kind_name(kind), algorithm->name);
 }
 
@@ -69,7 +69,7 @@ static const char *find_algorithm(int kind, const char *name) {
     char known[512] = "";
     for (int i = 0; i < PROVIDERS; i++) {
         for_each_algorithm (algorithm, providers[i].provider) {
-            if (!(algorithm->kinds >> kind & 1))
+            if (!coll_kind_in(kind, algorithm->kinds))
                 continue;
             if (strcasecmp(name, algorithm->name) == 0)
                 return algorithm->name;
@@ -121,7 +121,8 @@ static const struct coll_choice *list_choices(int kind, bool two_sided, unsigned
                 bool is_forced = forced[kind] && strcmp(forced[kind], algorithm->name) == 0;
                 if (is_forced)
                     choice.algorithm.suits = NULL;
-                if (algorithm->kinds >> kind & 1 && algorithm->two_sided == two_sided && is_forced == !pass)
+                if (coll_kind_in(kind, algorithm->kinds) && algorithm->two_sided == two_sided &&
+                    is_forced == !pass)
                     add_choice(&list, &count, choice);
             }
         }

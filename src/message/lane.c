@@ -23,7 +23,7 @@ static void open_lane(int number, struct lock *lock) {
 void lanes_open(void) {
     open_lane(0, &tutti_engine_lock);
     if (shm.lanes > 1)
-        engine_enable_threads(); /* even if only other ranks asked: the shortcuts know no side lanes */
+        engine_enable_threads(); /* even if only other ranks asked: side lanes work only with the locks on */
 }
 
 static void open_side_lane(int number) {

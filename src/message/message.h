@@ -75,6 +75,17 @@ ALWAYS_INLINE bool message_try_send_line(struct route route, const void *data, i
     return true;
 }
 
+/* Tells the other side how much this one has copied directly, or returns false if it must wait for room. */
+static inline bool transfer_write_tally(struct transfer *transfer, enum packet_kind kind) {
+    struct tally *tally = ring_reserve(&transfer->peer->link, sizeof *tally);
+    if (!tally)
+        return false;
+    *tally = (struct tally){transfer->partner, transfer->unreported};
+    ring_commit(&transfer->peer->link, kind, sizeof *tally);
+    transfer->unreported = 0;
+    return true;
+}
+
 /* What a blocking receive got. */
 struct receipt {
     int32_t source, tag;

@@ -52,23 +52,13 @@ static bool write_accept(struct transfer *receive) {
     return true;
 }
 
-static bool write_tally(struct transfer *receive, enum packet_kind kind) {
-    struct tally *tally = ring_reserve(&receive->peer->link, sizeof *tally);
-    if (!tally)
-        return false;
-    *tally = (struct tally){receive->partner, receive->unreported};
-    ring_commit(&receive->peer->link, kind, sizeof *tally);
-    receive->unreported = 0;
-    return true;
-}
-
 /* In the order of the bits, so that the sender hears of a receive before it hears of its progress. */
 static bool write_replies(struct transfer *receive) {
     for (; receive->owed; receive->owed &= receive->owed - 1)
         if (!(receive->owed & OWES_ACCEPT      ? write_accept(receive)
-              : receive->owed & OWES_FETCHED   ? write_tally(receive, PACKET_FETCHED)
-              : receive->owed & OWES_WITHDRAWN ? write_tally(receive, PACKET_WITHDRAWN)
-                                               : write_tally(receive, PACKET_KEPT)))
+              : receive->owed & OWES_FETCHED   ? transfer_write_tally(receive, PACKET_FETCHED)
+              : receive->owed & OWES_WITHDRAWN ? transfer_write_tally(receive, PACKET_WITHDRAWN)
+                                               : transfer_write_tally(receive, PACKET_KEPT)))
             return false;
     return true;
 }

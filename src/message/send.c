@@ -83,16 +83,6 @@ static void place_directly(struct transfer *send) {
     send->claim.bytes = 0;
 }
 
-static bool report_placed(struct transfer *send) {
-    struct tally *tally = ring_reserve(&send->peer->link, sizeof *tally);
-    if (!tally)
-        return false;
-    *tally = (struct tally){send->partner, send->unreported};
-    ring_commit(&send->peer->link, PACKET_PLACED, sizeof *tally);
-    send->unreported = 0;
-    return true;
-}
-
 static bool has_work(struct transfer *send) {
     if (!send->claim.bytes && send->ticket.number != TICKET_NONE)
         send->claim = ticket_claim(send->ticket, send->bytes, claim_bytes(send->bytes));
@@ -106,7 +96,7 @@ static bool stream(struct transfer *send) {
         else if (!write_piece(send))
             return false;
     }
-    if (send->unreported && !report_placed(send))
+    if (send->unreported && !transfer_write_tally(send, PACKET_PLACED))
         return false;
     if (send->moved == send->bytes)
         end(send, STATUS_OK);

@@ -49,9 +49,9 @@ void hierarchy_free(struct hierarchy *hierarchy) {
 }
 
 void hierarchy_choose_leaders(const struct coll_call *call) {
-    unsigned rooted = COLL_SERVES(BCAST) | COLL_SERVES(REDUCE) | COLL_SERVES(GATHER) | COLL_SERVES(SCATTER);
     struct hierarchy *hierarchy = hierarchy_of(call);
-    struct place root = hierarchy->partition->places[rooted >> call->kind & 1 ? call->root : 0];
+    struct place root =
+        hierarchy->partition->places[coll_kind_in(call->kind, COLL_ROOTED_KINDS) ? call->root : 0];
     hierarchy->root_part = root.part;
     hierarchy->leader = root.part == hierarchy->across.rank ? root.index : 0;
     hierarchy->across_view.replaced = root.index > 0 ? root.part : -1;

@@ -8,7 +8,7 @@ static bool accepts(const struct group *group) {
 static enum status step(struct coll_task *task) {
     const struct coll_call *call = task->call;
     unsigned moves_nothing = COLL_SERVES(BARRIER) | COLL_SERVES(BCAST) | COLL_SERVES(EXSCAN);
-    if (!(moves_nothing >> call->kind & 1) && !call->in_place)
+    if (!coll_kind_in(call->kind, moves_nothing) && !call->in_place)
         coll_copy(task, coll_block(&call->receive, 0), coll_block(&call->send, 0));
     return task->outcome;
 }

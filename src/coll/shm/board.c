@@ -151,7 +151,7 @@ bool board_find_room(struct board *board) {
 }
 
 static bool has_posted(const struct board *board, int member, int64_t round) {
-    /* Acquire pairs with the release in board_post. */
+    /* Acquire pairs with the release in board_post_for. */
     return atomic_load_explicit(&board_slot(board, member, round)->stamp, memory_order_acquire) == round + 1;
 }
 

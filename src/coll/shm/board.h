@@ -194,7 +194,7 @@ ALWAYS_INLINE void board_read(const struct board *board, int member, int64_t tot
 static inline bool board_has_post(const struct coll_task *task, struct board *board, int member,
                                   int64_t round) {
     const struct slot *slot = board_slot(board, member, round);
-    /* Acquire pairs with the release in board_post. */
+    /* Acquire pairs with the release in board_post_for. */
     while (atomic_load_explicit(&slot->stamp, memory_order_acquire) != round + 1) {
         if (task->chore || board->patience <= 0)
             return false;

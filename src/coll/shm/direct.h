@@ -1,8 +1,8 @@
 /* An allgather that copies each block from where it lies, if all lie in memory that peers can map.
  *
- * In one round the members post where their blocks are, and copy. In a second each posts
- * whether it could; that also tells the others that their blocks are theirs again. All see both rounds, so
- * all fall back alike. */
+ * In one round the members post where their blocks are, and copy. In a second each posts whether it
+ * could; that also tells the others that their blocks are theirs again. All see both rounds, so all fall back
+ * alike. */
 #pragma once
 
 #include "coll/shm/board.h"

@@ -13,8 +13,7 @@ static inline struct lane *abi_lane_of(abi_handle handle) {
     return comm ? comm->lane : main_lane;
 }
 
-/* A real rank and tag, and data that is one run. Two factors below 2^31
- * cannot overflow. */
+/* A real rank and tag, and data that is one run. Two factors below 2^31 cannot overflow. */
 ALWAYS_INLINE bool abi_plain_side(const void *buffer, int64_t count, abi_handle datatype, int rank, int tag,
                                   abi_handle comm, struct side *side) {
     const struct mpi_datatype *type = abi_find(HANDLE_DATATYPE, datatype);
