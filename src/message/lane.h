@@ -17,10 +17,10 @@ struct group;
 
 struct lane {
     _Alignas(CACHE_PAIR) struct posted posted;
-    uint64_t events; /* goes up whenever something moves */
-    int patience;    /* how long a shortcut may watch one word; 0 while a peer may need this CPU */
-    int shortcuts;   /* that may still be taken before the next pass */
-    int probes;      /* that wait */
+    uint64_t events;   /* goes up whenever something moves */
+    int patience;      /* how long a shortcut may watch one word; 0 while a peer may need this CPU */
+    int shortcuts;     /* that may still be taken before the next pass */
+    int probes, waits; /* blocking calls that are waiting: for a message to come, and for a transfer to end */
     struct list busy_peers;
     struct lock *lock;
     struct peer *peers; /* of a side lane: this host's, by their rank on it */

@@ -9,7 +9,9 @@ enum status message_wait(struct lane *lane, struct transfer *transfer) {
     if (!request_is_pending(&transfer->request))
         return transfer->request.status;
     struct layout *layout = layout_hold(transfer->data.layout); /* another thread may free its type */
+    lane->waits++;
     WAIT_IN_LANE(lane, !request_is_pending(&transfer->request), message_wait_reason(transfer));
+    lane->waits--;
     layout_release(layout);
     return transfer->request.status;
 }

@@ -76,7 +76,7 @@ ALWAYS_INLINE bool take_whole(struct peer *peer, const struct packet *packet) {
 
 static bool take_other(struct peer *peer, const struct packet *packet) {
     bool was_filling = peer->filling;
-    bool may_end_wait = packet->kind == PACKET_FETCHED ||
+    bool may_end_wait = (packet->kind == PACKET_FETCHED && peer->lane->waits) ||
                         (packet->kind == PACKET_OFFER && !posted_is_empty(&peer->lane->posted));
     ring_expect_body(packet);
     dispatch(peer, packet);

@@ -53,6 +53,9 @@ void rounds_make(struct lane *home) {
     visit(home, (beat & ~lane_bit(home)) | find_deserted(home, lanes_all() & ~beat));
 }
 
-void rounds_make_full(struct lane *home) {
+bool rounds_make_full(struct lane *home) {
+    uint64_t before = home->events;
     visit(home, lanes_all() & ~lane_bit(home));
+    progress_poll_from(home);
+    return home->events != before;
 }

@@ -8,8 +8,8 @@
 /* Makes a pass in the other lanes that nobody else attends to. */
 void rounds_make(struct lane *home);
 
-/* Makes one in every other lane. */
-void rounds_make_full(struct lane *home);
+/* Makes one in every lane, and returns whether anything moved. */
+bool rounds_make_full(struct lane *home);
 
 /* A bit for `home`, and for each other lane that this thread attends to. */
 unsigned rounds_beat(const struct lane *home);

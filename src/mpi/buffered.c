@@ -86,12 +86,9 @@ static void send_copy(struct mpi_buffer *buffer, const struct side *side) {
 /* Earlier messages may have gone by now. One pass may stop short of the word that says so, and so passes go
  * on while they bring news and there is no room. */
 static void reclaim_room(const struct mpi_comm *comm, int64_t bytes) {
-    uint64_t before;
-    do {
-        before = main_lane->events;
-        rounds_make_full(main_lane);
-        tutti_wait_poll();
-    } while (main_lane->events != before && buffer_for(comm) && !has_room(buffer_for(comm), bytes));
+    tutti_wait_poll();
+    while (buffer_for(comm) && !has_room(buffer_for(comm), bytes) && rounds_make_full(main_lane)) {
+    }
 }
 
 int mpi_buffer_send(const struct side *side) {

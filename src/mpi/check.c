@@ -6,6 +6,7 @@
 #include "base/printable.h"
 #include "base/settings.h"
 #include "message/census.h"
+#include "message/rounds.h"
 #include "mpi/comm_identify.h"
 #include "mpi/point_to_point.h"
 
@@ -83,7 +84,8 @@ void mpi_check_leftovers(void) {
     for (size_t i = 0; i < left.count; i++)
         report_request(left.items[i]);
     free(left.items);
-    progress_poll();
+    while (rounds_make_full(main_lane)) {
+    }
     census_begin();
     census_unexpected(report_message, NULL);
     census_end();

@@ -14,9 +14,9 @@ static uint64_t length_of(const struct list *list) {
 
 static uint64_t sum_over_lanes(uint64_t (*measure)(const struct lane *lane)) {
     uint64_t sum = 0;
-    lanes_for_each (lane, lanes_all()) {
+    lanes_for_each (lane, main_lane->lock ? lanes_all() : 0) { /* there are none before MPI_Init */
         lane_lock_also(main_lane, lane);
-        sum += lane->lock ? measure(lane) : 0; /* there is none before MPI_Init */
+        sum += measure(lane);
         lane_unlock_also(main_lane, lane);
     }
     return sum;
