@@ -66,7 +66,7 @@ static void *idle(void *unused) {
 DEED corrupt_heap(void) {
     pthread_t thread;
     pthread_create(&thread, NULL, idle, NULL);
-    char *volatile block = malloc(5000), *volatile fence = malloc(5000);
+    char *volatile block = malloc(5000), *volatile fence = malloc(5000); // NOLINT(*DeadStores)
     free(block);
     for (int i = 0; i < 16; i++)
         ((volatile char *)block)[i] = 8; // NOLINT(*Malloc)
