@@ -48,7 +48,7 @@ class Tools(NewcomerTest):
     @needs("gdb")
     def test_a_rank_under_gdb(self):
         self.shell("mpicc -g hello.c -o hello")
-        typed = "break MPI_Barrier\nrun\nup\nprint size\ncontinue\nquit\n"
+        typed = "break MPI_Barrier\nrun\nframe function main\nprint size\ncontinue\nquit\n"
         output = self.shell("mpiexec -n 1 gdb -q ./hello : -n 2 ./hello", input=typed)
         self.assertIn("$1 = 3", output)
         self.assertEqual(output.count("Tutti 3\n"), 3)
