@@ -20,8 +20,7 @@
 #   make clean                remove what was built
 
 PREFIX ?= /usr/local
-# Many tests mostly sleep, and none looks at the time.
-CTEST = ctest --output-on-failure --no-tests=error --parallel 2
+CTEST = ctest --output-on-failure --no-tests=error
 
 .PHONY: all run test test-hosts sanitize test-races storm fuzz test-builds test-cpus
 .PHONY: install deb dist test-release programs bench lint clean
