@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* A burst's objects beyond this many go back to malloc. */
-enum { POOL_MOST_SPARES = 32768 };
+enum { POOL_MOST_SPARES = 16384 };
 
 struct pool {
     void *spare; /* each spare's first word points to the next */
