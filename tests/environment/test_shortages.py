@@ -17,7 +17,8 @@ TIMED_OUT = 124
 UNUSED_USER = 2_000_000 + os.getpid()
 
 # The program's own word on a null pointer, and the loader's, which speaks before any code of ours has run.
-LOADER = "failed to map segment|cannot map zero-fill|[Cc]annot allocate (memory for|TLS)"
+# The loader has a different reason for each of its allocations, and which one fails depends on the build.
+LOADER = "error while loading shared libraries|[Cc]annot allocate (memory for|TLS)|out of memory"
 NO_MEMORY = f"shmem_malloc found no memory|{LOADER}"
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
