@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import entries
 import headers
 import table
 import taps
-
-
-def write(path: Path, lines: Iterable[str]) -> None:
-    """Leaves a file alone if it would not change, so that nothing is rebuilt for it."""
-    text = "\n".join(lines) + "\n"
-    if not path.exists() or path.read_text() != text:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
+from files import write
 
 
 def generate(source: Path, output: Path) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from files import logical_lines
+
 ABIS = ("standard", "mpich", "openmpi")
 FLAGS = {"large", "x", "forms", "unlocked", "laned", "anytime", "foreign", "extension", "shortcut", "tool"}
 OPTIONS = {"as", "by", "returns"}
@@ -57,12 +59,6 @@ class Value:
     section: str
     size: str
     spellings: dict[str, str]
-
-
-def logical_lines(path: Path) -> list[str]:
-    """The file's lines without comments; an indented line continues the one before."""
-    text = re.sub(r"#.*", "", path.read_text())
-    return [line for line in re.sub(r"\n +", " ", text).splitlines() if line.strip()]
 
 
 def parse_parameter(text: str) -> Parameter:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import table
-from generate import write
+from files import write
 
 from . import modules, symbols, wrappers
 from .routines import has_fortran_form

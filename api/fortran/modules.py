@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from files import logical_lines
 from headers import return_type
 from kinds import CALLBACKS, HANDLES
-from table import Call, Value, logical_lines, parse_row
+from table import Call, Value, parse_row
 
 from .dummies import CHOICE, INTEGERS, Dummy, dummies_of, dummy_of
 from .routines import Routine

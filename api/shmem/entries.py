@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from table import Call, Chapter, calls_of, with_type
+from .table import Call, Chapter, calls_of, with_type
 
 
 def substitutions(call: Call, spelling: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Writes shmem.fh and Fortran's entry points, which reach the rules just as C's do.
 
-Usage: fortran.py OUTPUT_FOLDER"""
+Usage, from the folder api/: python3 -m shmem.fortran OUTPUT_FOLDER"""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from elements import ELEMENTS as C_ELEMENTS
-from elements import Element
-from entries import forwarding
-from generate import write
-from headers import generic_name
-from table import FLAGS, Call, Row, calls_of, parse_row, read_chapter, with_type
+from files import logical_lines, write
+
+from .elements import ELEMENTS as C_ELEMENTS
+from .elements import Element
+from .entries import forwarding
+from .headers import generic_name
+from .table import FLAGS, Call, Row, calls_of, parse_row, read_chapter, with_type
 
 # These are only ever copied, so their size is all there is to them. In a suffix, 4 and 8 count bytes.
 COPIED = {"character": 1, "integer": 4, "logical": 4, "real": 4, "double": 8, "complex": 8}
@@ -45,7 +46,7 @@ def read_names(path: Path, c_rows: list[Row]) -> tuple[list[str], list[Call]]:
     headers: list[str] = []
     calls: list[Call] = []
     words: list[str] = []
-    for line in re.sub(r"#.*", "", path.read_text()).splitlines():
+    for line in logical_lines(path):
         if line.startswith("include "):
             headers += line.split()[1:]
         elif line.startswith("["):

@@ -1,22 +1,15 @@
-"""Turns OpenSHMEM's table into C. Usage: generate.py OUTPUT_FOLDER"""
+"""Turns OpenSHMEM's table into C.
+
+Usage, from the folder api/: python3 -m shmem.generate OUTPUT_FOLDER"""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
-import entries
-import headers
-import table
+from files import write
 
-
-def write(path: Path, lines: Iterable[str]) -> None:
-    """Leaves a file alone if it would not change, so that nothing is rebuilt for it."""
-    text = "\n".join(lines) + "\n"
-    if not path.exists() or path.read_text() != text:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
+from . import entries, headers, table
 
 
 def generate(source: Path, output: Path) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from table import Call, Row, calls_of
+from .table import Call, Row, calls_of
 
 
 def extension(call: Call) -> str:

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from elements import Element, elements_of
+from files import logical_lines
+
+from .elements import Element, elements_of
 
 FLAGS = {"ctx", "generic", "inline", "bare", "noreturn"}
 ACTIVE_SET = "int PE_start, int logPE_stride, int PE_size"
@@ -98,11 +100,11 @@ def parse_row(line: str, words: list[str]) -> Iterator[Row]:
 def read_chapter(path: Path) -> Chapter:
     chapter = Chapter(path.stem, [], [])
     words: list[str] = []
-    for line in re.sub(r"\n +", " ", re.sub(r"#.*", "", path.read_text())).splitlines():
+    for line in logical_lines(path):
         if line.startswith("include "):
             chapter.headers.extend(line.split()[1:])
         elif line.startswith("["):
             words = line.strip("[]").split()
-        elif line:
+        else:
             chapter.rows.extend(parse_row(line, words))
     return chapter

@@ -1,6 +1,6 @@
 """Writes the taps of C's and Fortran's entry points, which only describe their calls. See src/shmem/tap.h.
 
-Usage: taps.py OUTPUT_FOLDER"""
+Usage, from the folder api/: python3 -m shmem.taps OUTPUT_FOLDER"""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from entries import substitutions
-from fortran import by_reference, read_names
-from generate import write
-from table import Call, calls_of, read_chapter, with_type
+from files import write
+
+from .entries import substitutions
+from .fortran import by_reference, read_names
+from .table import Call, calls_of, read_chapter, with_type
 
 # By the rule that the call reaches and, where that is not enough, the rule's arguments.
 DEEDS = {

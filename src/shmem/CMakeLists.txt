@@ -6,10 +6,10 @@ list(TRANSFORM headers PREPEND ${PROJECT_BINARY_DIR}/include/)
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${api} ${api}/*.calls)
 list(TRANSFORM entries REPLACE "(.+)\\.calls" "${PROJECT_BINARY_DIR}/generated/shmem_entries/\\1.c")
 
-file(GLOB table CONFIGURE_DEPENDS ${api}/*.py ${api}/*.calls ${api}/*.in)
+file(GLOB table CONFIGURE_DEPENDS ${api}/../files.py ${api}/*.py ${api}/*.calls ${api}/*.in)
 add_custom_command(OUTPUT ${headers} ${forwarding_headers} ${entries} DEPENDS ${table}
                    COMMENT "Generating OpenSHMEM's headers and entry points"
-                   COMMAND Python3::Interpreter -B ${api}/generate.py ${PROJECT_BINARY_DIR})
+                   COMMAND Python3::Interpreter -B -m shmem.generate ${PROJECT_BINARY_DIR} WORKING_DIRECTORY ${api}/..)
 add_custom_target(shmem_generated DEPENDS ${headers} ${forwarding_headers} ${entries})
 install(FILES ${headers} DESTINATION include)
 install(FILES ${forwarding_headers} DESTINATION include/mpp)
@@ -29,7 +29,7 @@ set_source_files_properties(${entries} PROPERTIES COMPILE_OPTIONS "${entry_optio
 
 set(taps ${PROJECT_BINARY_DIR}/generated/shmem_taps.c)
 add_custom_command(OUTPUT ${taps} DEPENDS ${table} ${api}/fortran.names COMMENT "Generating OpenSHMEM's taps"
-                   COMMAND Python3::Interpreter -B ${api}/taps.py ${PROJECT_BINARY_DIR})
+                   COMMAND Python3::Interpreter -B -m shmem.taps ${PROJECT_BINARY_DIR} WORKING_DIRECTORY ${api}/..)
 tutti_tap(shmem shmem ${taps})
 target_include_directories(tap_shmem PRIVATE ${PROJECT_SOURCE_DIR}/src)
 

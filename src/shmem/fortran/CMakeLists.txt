@@ -4,7 +4,7 @@ set(old_headers ${PROJECT_BINARY_DIR}/include/mpp/shmem.fh ${PROJECT_BINARY_DIR}
 set(entries ${PROJECT_BINARY_DIR}/generated/shmem_fortran_entries.c)
 add_custom_command(OUTPUT ${headers} ${old_headers} ${entries} DEPENDS ${table} ${api}/fortran.names
                    COMMENT "Generating OpenSHMEM's Fortran headers and entry points"
-                   COMMAND Python3::Interpreter -B ${api}/fortran.py ${PROJECT_BINARY_DIR})
+                   COMMAND Python3::Interpreter -B -m shmem.fortran ${PROJECT_BINARY_DIR} WORKING_DIRECTORY ${api}/..)
 add_custom_target(shmem_fortran_generated DEPENDS ${headers} ${old_headers} ${entries})
 install(FILES ${headers} DESTINATION include)
 install(FILES ${old_headers} DESTINATION include/mpp)
