@@ -13,9 +13,9 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import NamedTuple
 
 from cases import Case
+from commands import job_command
 from implementations import FLOOR, PEER_NAMES, Implementation, entries
 from job import JobError, run_job
-from programs import job_command
 from regime import Sample
 from results import BEATEN, Results
 from suites import SUITES

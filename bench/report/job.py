@@ -9,8 +9,15 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
-from programs import Command
+
+@dataclass(frozen=True)
+class Command:
+    words: list[str]
+    environment: dict[str, str]
+    folder: Path | None = None
 
 
 class JobError(Exception):

@@ -49,31 +49,15 @@ def judge(rows: Sequence[Row], belongs: Callable[[Case], bool], least: float, pe
 
 
 def mean_table(rows: Sequence[Row]) -> Iterator[str]:
-    lines = [
-        ["MPI on 2 ranks", "the best peer of each case", *judge(rows, is_pair, BEST_MEAN)],
-        *(
-            [
-                "MPI on 2 ranks",
-                f"{title} at its defaults",
-                *judge(rows, is_pair, DEFAULTS_MEAN, f"{key}-default"),
-            ]
-            for key, title in PEERS.items()
-        ),
-        [
-            "More ranks than CPUs",
-            "the best peer of each case",
-            *judge(rows, lambda c: c.part == "crowded", CROWDED_MEAN),
-        ],
-        [
-            "Two jobs at once",
-            "the best peer of each case",
-            *judge(rows, lambda case: case.jobs > 1, CROWDED_MEAN),
-        ],
-        [
-            "Other people's programs",
-            "the best peer of each case",
-            *judge(rows, lambda case: case.face == "programs", BEST_MEAN),
-        ],
+    best = "the best peer of each case"
+    lines = [["MPI on 2 ranks", best, *judge(rows, is_pair, BEST_MEAN)]]
+    for key, title in PEERS.items():
+        verdict = judge(rows, is_pair, DEFAULTS_MEAN, f"{key}-default")
+        lines.append(["MPI on 2 ranks", f"{title} at its defaults", *verdict])
+    lines += [
+        ["More ranks than CPUs", best, *judge(rows, lambda case: case.part == "crowded", CROWDED_MEAN)],
+        ["Two jobs at once", best, *judge(rows, lambda case: case.jobs > 1, CROWDED_MEAN)],
+        ["Other people's programs", best, *judge(rows, lambda case: case.face == "programs", BEST_MEAN)],
         ["OpenSHMEM", "Open MPI at its best", *judge(rows, lambda case: case.face == "shmem", SHMEM_MEAN)],
     ]
     if lines := [line for line in lines if line[3]]:

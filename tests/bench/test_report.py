@@ -9,10 +9,9 @@ from cases import read_cases
 from cliffs import find_cliffs
 from contest import Contest, Entry
 from implementations import IMPLEMENTATIONS, TUTTI, entries
-from job import JobError, run_job
+from job import Command, JobError, run_job
 from markdown import figure
 from page import END, write_page
-from programs import Command
 from regime import Sample, compare
 from results import Results
 from row import Row
