@@ -1,8 +1,6 @@
 /* Opens Tutti's provider through libdat2, makes the group, and waits for its events. */
 #include "dat/group.h"
 
-#include "harness/handover.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -13,7 +13,7 @@ static double *in_from(struct trial *trial, int rank) {
 }
 
 static void copy_own_block(struct trial *trial) {
-    ring_copy(in_from(trial, team_rank), out_for(trial, team_rank), sizeof(double) * trial->words);
+    ring_copy(in_from(trial, team_rank), out_for(trial, team_rank), trial_block_bytes(trial));
 }
 
 static void trade(struct trial *trial) {
@@ -69,7 +69,7 @@ static void scan(struct trial *trial) {
 
 #define X(name, identifier, data, loop, call)                                                                \
     static void identifier##_prepare(struct trial *trial) {                                                  \
-        ring_open(trial, sizeof(double) * trial->words);                                                     \
+        ring_open(trial, trial_block_bytes(trial));                                                          \
         collective_prepare_##data(trial);                                                                    \
     }                                                                                                        \
     static void identifier##_run(struct trial *trial, long steps) {                                          \

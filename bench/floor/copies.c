@@ -6,13 +6,9 @@
 
 enum { CUBE_SIDE = 102 }; /* of `face-points/100`, with its ghost cells */
 
-static size_t block_bytes(const struct trial *trial) {
-    return sizeof(double) * trial->words;
-}
-
 static void trip_prepare(struct trial *trial) {
     trial_prepare_round_trip(trial);
-    ring_open(trial, block_bytes(trial));
+    ring_open(trial, trial_block_bytes(trial));
 }
 
 static void send_block(struct trial *trial) {
@@ -59,7 +55,7 @@ static void bytes_run(struct trial *trial, long steps) {
 
 static void deliver_prepare(struct trial *trial) {
     trial_prepare_pair(trial, 1, false);
-    ring_open(trial, block_bytes(trial));
+    ring_open(trial, trial_block_bytes(trial));
 }
 
 static void deliver(struct trial *trial) {
@@ -78,7 +74,7 @@ static void deliver_run(struct trial *trial, long steps) {
 
 static void swap_prepare(struct trial *trial) {
     trial_prepare_exchange(trial);
-    ring_open(trial, block_bytes(trial));
+    ring_open(trial, trial_block_bytes(trial));
 }
 
 static void swap(struct trial *trial) {
@@ -116,7 +112,7 @@ static void direct_prepare(struct trial *trial) {
 }
 
 static size_t middle(const struct trial *trial) {
-    return block_bytes(trial) / 2 / 64 * 64;
+    return trial_block_bytes(trial) / 2 / 64 * 64;
 }
 
 static void direct_send(struct trial *trial) {
@@ -124,7 +120,7 @@ static void direct_send(struct trial *trial) {
 }
 
 static void direct_receive(struct trial *trial) {
-    copy_between_meetings(mine.in, theirs.out, middle(trial), block_bytes(trial));
+    copy_between_meetings(mine.in, theirs.out, middle(trial), trial_block_bytes(trial));
 }
 
 static void direct_run(struct trial *trial, long steps) {
@@ -137,7 +133,7 @@ static void direct_swap_prepare(struct trial *trial) {
 }
 
 static void direct_swap(struct trial *trial) {
-    copy_between_meetings(theirs.in, mine.out, 0, block_bytes(trial));
+    copy_between_meetings(theirs.in, mine.out, 0, trial_block_bytes(trial));
 }
 
 static void direct_swap_run(struct trial *trial, long steps) {

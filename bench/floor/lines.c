@@ -1,9 +1,10 @@
 /* Floors for small messages and barriers, where the cost is that of moving cache lines. */
 #include "floor/kernels.h"
+#include "harness/flag.h"
 
 #include <sched.h>
 
-enum { RING_LINES = 256, WINDOW = 64 };
+enum { RING_LINES = 256 };
 
 /* A word and its ready mark. */
 struct cell {
@@ -95,8 +96,8 @@ static void line_turns_run(struct trial *trial, long steps) {
 
 static void stream_prepare(struct trial *trial) {
     trial->words = 1;
-    trial->operations = WINDOW;
-    trial_prepare_pair(trial, WINDOW, false);
+    trial->operations = STREAM_WINDOW;
+    trial_prepare_pair(trial, STREAM_WINDOW, false);
     open_lines();
 }
 
@@ -105,11 +106,11 @@ static void stream_run(struct trial *trial, long steps) {
         trial_next_step(trial);
         if (team_rank == 0) {
             trial_produce(trial);
-            for (int block = 0; block < WINDOW; block++)
+            for (int block = 0; block < STREAM_WINDOW; block++)
                 ring_put(trial->out[block]);
             ring_take();
         } else {
-            for (int block = 0; block < WINDOW; block++)
+            for (int block = 0; block < STREAM_WINDOW; block++)
                 trial->in[block] = ring_take();
             trial_consume(trial);
             ring_put(0);

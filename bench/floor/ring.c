@@ -1,7 +1,7 @@
 /* A ring stays in the second-level cache. Its reader gives space back a quarter at a time. */
 #include "floor/ring.h"
 
-#include "harness/handover.h"
+#include "harness/flag.h"
 
 #include <string.h>
 #if defined(__x86_64__)

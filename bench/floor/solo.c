@@ -3,6 +3,7 @@
 #include "harness/measure.h"
 #include "harness/scratch.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 static void copy_prepare(struct trial *trial) {
@@ -14,7 +15,7 @@ static void copy_run(struct trial *trial, long steps) {
     for (long step = 0; step < steps && team_rank == 0; step++) {
         trial_next_step(trial);
         trial_produce(trial);
-        memcpy(trial->in, trial->out, sizeof(double) * trial->words);
+        memcpy(trial->in, trial->out, trial_block_bytes(trial));
         atomic_thread_fence(memory_order_seq_cst); /* as a flush must, before the target's later loads */
         trial_consume(trial);
     }

@@ -78,30 +78,23 @@ collective_run_broadcast(struct trial *trial, long steps,
     }
 }
 
-/* Likewise, for data that goes to the root, and for data that comes from it. */
+/* Likewise, for data that all send to the root if `is_inward`, or else all get from it. */
 static inline __attribute__((always_inline)) void
-collective_run_inward(struct trial *trial, long steps, void (*call)(struct trial *, int root)) {
+collective_run_rooted(struct trial *trial, long steps, void (*call)(struct trial *, int root),
+                      bool is_inward) {
     for (long step = 0; step < steps; step++) {
         trial_next_step(trial);
         for (int root = 0; root < team_size; root++) {
-            trial_produce(trial);
+            if (is_inward || root == team_rank)
+                trial_produce(trial);
             call(trial, root);
-            if (root == team_rank)
+            if (!is_inward)
+                trial_expect(trial, 0, root, team_rank);
+            if (!is_inward || root == team_rank)
                 trial_consume(trial);
         }
     }
 }
 
-static inline __attribute__((always_inline)) void
-collective_run_outward(struct trial *trial, long steps, void (*call)(struct trial *, int root)) {
-    for (long step = 0; step < steps; step++) {
-        trial_next_step(trial);
-        for (int root = 0; root < team_size; root++) {
-            if (root == team_rank)
-                trial_produce(trial);
-            call(trial, root);
-            trial_expect(trial, 0, root, team_rank);
-            trial_consume(trial);
-        }
-    }
-}
+#define collective_run_inward(trial, steps, call) collective_run_rooted(trial, steps, call, true)
+#define collective_run_outward(trial, steps, call) collective_run_rooted(trial, steps, call, false)

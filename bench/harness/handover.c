@@ -1,6 +1,7 @@
 /* Times a cache line passed to and fro between two members, while the others sleep. */
 #include "harness/handover.h"
 
+#include "harness/flag.h"
 #include "harness/measure.h"
 
 #include <sched.h>
@@ -13,13 +14,6 @@ static struct {
     pthread_barrier_t gate;
     int cpus[];
 } * shared;
-
-void gate_init(pthread_barrier_t *gate) {
-    pthread_barrierattr_t attributes;
-    pthread_barrierattr_init(&attributes);
-    pthread_barrierattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_barrier_init(gate, &attributes, team_size);
-}
 
 static void handover_open(void) {
     shared = team_share(sizeof *shared + team_size * sizeof *shared->cpus);

@@ -16,11 +16,9 @@ static cpu_set_t share;
 void hosts_settle(const char *names) {
     char mine[HOST_NAME_MAX + 1] = "";
     gethostname(mine, sizeof mine - 1);
-    for (const char *name = names; name; name = strchr(name, ',') ? strchr(name, ',') + 1 : NULL) {
-        if (strcspn(name, ",") == strlen(mine) && strncmp(name, mine, strlen(mine)) == 0)
+    for (char *rest = strdupa(names); rest; host_count++)
+        if (strcmp(strsep(&rest, ","), mine) == 0)
             my_host = host_count;
-        host_count++;
-    }
     if (my_host < 0)
         fail("this host, %s, is not among %s", mine, names);
 

@@ -1,19 +1,7 @@
 /* Times the cases that a command line names. */
 #pragma once
 
-#include "harness/trial.h"
-
-struct options {
-    double seconds; /* for each case */
-    char **cases;   /* ends with NULL */
-};
-
-/* Takes `words` that end with NULL. If they are wrong, it prints how `command` is used, and exits. */
-struct options options_parse(const char *command, char **words, const struct kernel *const lists[]);
-
-/* Likewise, for a program with no launcher: the first word gives `team_size`. */
-struct options options_parse_with_ranks(const char *command, char **words,
-                                        const struct kernel *const lists[]);
+#include "harness/options.h"
 
 /* All members call this together. Rank 0 prints the time of one operation, and the hand-over latency. */
 void measure_case(struct trial *trial, double seconds);

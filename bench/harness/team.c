@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -11,6 +12,16 @@
 #include <unistd.h>
 
 int team_rank, team_size;
+
+void fail(const char *format, ...) {
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "benchmark: rank %d: %s\n", team_rank, text);
+    _Exit(1);
+}
 
 /* The other ranks open rank 0's descriptor through /proc, so that a job that is killed leaves no file. */
 void *team_share(size_t bytes) {
@@ -39,6 +50,13 @@ void *team_share_before_fork(size_t bytes) {
     if (memory == MAP_FAILED)
         fail("cannot map %zu bytes: %m", bytes);
     return memory;
+}
+
+void gate_init(pthread_barrier_t *gate) {
+    pthread_barrierattr_t attributes;
+    pthread_barrierattr_init(&attributes);
+    pthread_barrierattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_barrier_init(gate, &attributes, team_size);
 }
 
 void cpus_keep_one(cpu_set_t *cpus, int turn) {

@@ -1,6 +1,7 @@
 /* The processes that run a case together. */
 #pragma once
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,6 +31,9 @@ void cpus_keep_one(cpu_set_t *cpus, int turn);
 
 /* Zeroed memory that later children share, at the same address in each. */
 void *team_share_before_fork(size_t bytes);
+
+/* Makes a barrier in shared memory at which the members sleep. */
+void gate_init(pthread_barrier_t *gate);
 
 /* Says what went wrong, and ends this member with status 1. */
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -2,8 +2,6 @@
 #include "harness/trial.h"
 
 #include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,16 +10,6 @@ static struct {
     _Alignas(LINE_PAIR) char bytes[4 << 20];
     size_t used;
 } statics;
-
-void fail(const char *format, ...) {
-    char text[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "benchmark: rank %d: %s\n", team_rank, text);
-    _Exit(1);
-}
 
 static bool word_is(const char *word, size_t length, const char *text) {
     return strlen(text) == length && strncmp(word, text, length) == 0;

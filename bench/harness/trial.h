@@ -8,6 +8,7 @@
 #include "harness/team.h"
 
 enum { RANK_WEIGHT = 1000003, LINE_PAIR = 128 };
+enum { STREAM_WINDOW = 64 }; /* messages in a step of every stream, a floor's too */
 
 static inline size_t whole_line_pairs(size_t bytes) {
     return (bytes + LINE_PAIR - 1) / LINE_PAIR * LINE_PAIR;
@@ -58,6 +59,11 @@ _Noreturn void trial_reject(const struct trial *trial, int block);
 /* Says that `block` of `in` is to get `source_block` of the `out` buffer of `source`. */
 static inline void trial_expect(struct trial *trial, int block, int source, int source_block) {
     trial->origins[block] = (double)RANK_WEIGHT * source + (double)source_block * trial->words;
+}
+
+/* Of the words alone, whatever lies between them. */
+static inline size_t trial_block_bytes(const struct trial *trial) {
+    return sizeof(double) * trial->words;
 }
 
 static inline double *trial_block(const struct trial *trial, double *buffer, int block) {

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { WINDOW = 64, TAG_DATA = 0, TAG_SIGNAL = 32767 };
+enum { TAG_DATA = 0, TAG_SIGNAL = 32767 };
 
 static MPI_Request *requests;
 static int burst_source;
@@ -149,14 +149,14 @@ static void burst_wait(const struct trial *trial) {
 }
 
 static void stream_prepare(struct trial *trial) {
-    burst_prepare(trial, WINDOW);
+    burst_prepare(trial, STREAM_WINDOW);
 }
 
 static void stream_run(struct trial *trial, long steps) {
     for (long step = 0; step < steps; step++) {
         trial_next_step(trial);
         trial_produce(trial);
-        for (int block = 0; block < WINDOW; block++) {
+        for (int block = 0; block < STREAM_WINDOW; block++) {
             if (team_rank == 0)
                 burst_send(trial, block, TAG_DATA);
             else

@@ -10,8 +10,6 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-enum { WINDOW = 64 };
-
 static int connection;
 
 static struct sockaddr_in link_address(void) {
@@ -76,8 +74,8 @@ static void socket_run(struct trial *trial, long steps) {
 }
 
 static void stream_prepare(struct trial *trial) {
-    trial->operations = WINDOW;
-    trial_prepare_pair(trial, WINDOW, false);
+    trial->operations = STREAM_WINDOW;
+    trial_prepare_pair(trial, STREAM_WINDOW, false);
     connect_ranks(trial);
 }
 
@@ -86,7 +84,7 @@ static void stream_run(struct trial *trial, long steps) {
         double acknowledgement = 0;
         trial_next_step(trial);
         trial_produce(trial);
-        for (int block = 0; block < WINDOW; block++)
+        for (int block = 0; block < STREAM_WINDOW; block++)
             transfer(trial_block(trial, team_rank == 0 ? trial->out : trial->in, block), trial->words,
                      team_rank == 0);
         trial_consume(trial);

@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 64, WINDOW = 64 };
+enum { MOST_THREADS = 64 };
 
 static struct worker {
     pthread_t thread;
@@ -120,24 +120,25 @@ static void pingpong_prepare(struct trial *trial) {
 }
 
 static void stream(const struct worker *worker, long word) {
-    long sent[WINDOW], received[WINDOW];
-    MPI_Request requests[2 * WINDOW];
+    long sent[STREAM_WINDOW], received[STREAM_WINDOW];
+    MPI_Request requests[2 * STREAM_WINDOW];
     MPI_Status *no_statuses = MPI_STATUSES_IGNORE;
-    for (int i = 0; i < WINDOW; i++) {
+    for (int i = 0; i < STREAM_WINDOW; i++) {
         received[i] = -1;
         MPI_Irecv(&received[i], 1, MPI_LONG, worker->previous, worker->tag, worker->comm, &requests[i]);
     }
-    for (int i = 0; i < WINDOW; i++) {
-        sent[i] = word * WINDOW + i;
-        MPI_Isend(&sent[i], 1, MPI_LONG, worker->next, worker->tag, worker->comm, &requests[WINDOW + i]);
+    for (int i = 0; i < STREAM_WINDOW; i++) {
+        sent[i] = word * STREAM_WINDOW + i;
+        MPI_Isend(&sent[i], 1, MPI_LONG, worker->next, worker->tag, worker->comm,
+                  &requests[STREAM_WINDOW + i]);
     }
-    MPI_Waitall(2 * WINDOW, requests, no_statuses);
-    for (int i = 0; i < WINDOW; i++)
+    MPI_Waitall(2 * STREAM_WINDOW, requests, no_statuses);
+    for (int i = 0; i < STREAM_WINDOW; i++)
         expect(worker, received[i], sent[i]);
 }
 
 static void stream_prepare(struct trial *trial) {
-    trial->operations = WINDOW;
+    trial->operations = STREAM_WINDOW;
     threads_prepare(trial, stream);
 }
 

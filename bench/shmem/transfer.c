@@ -4,12 +4,8 @@
 
 #include <string.h>
 
-static size_t block_bytes(const struct trial *trial) {
-    return trial->words * sizeof(double);
-}
-
 static void put_block(struct trial *trial) {
-    shmem_putmem(trial->in, trial->out, block_bytes(trial), 1);
+    shmem_putmem(trial->in, trial->out, trial_block_bytes(trial), 1);
     shmem_quiet();
 }
 
@@ -19,7 +15,7 @@ static void put_run(struct trial *trial, long steps) {
 
 static void get_block(struct trial *trial) {
     *trial->in = 0; /* so that what was there before will not pass */
-    shmem_getmem(trial->in, trial->out, block_bytes(trial), 1 - team_rank);
+    shmem_getmem(trial->in, trial->out, trial_block_bytes(trial), 1 - team_rank);
 }
 
 static void get_run(struct trial *trial, long steps) {
@@ -45,7 +41,7 @@ static void await_mark(struct trial *trial) {
 
 static void put_block_and_mark(struct trial *trial) {
     if (trial->words > 1) {
-        shmem_putmem(trial->in + 1, trial->out + 1, block_bytes(trial) - sizeof(double), 1 - team_rank);
+        shmem_putmem(trial->in + 1, trial->out + 1, trial_block_bytes(trial) - sizeof(double), 1 - team_rank);
         shmem_fence();
     }
     put_mark(trial);
