@@ -1,9 +1,24 @@
-# tutti_mpi_program(NAME SOURCE...): a test program, built against the standard ABI.
-function(tutti_mpi_program name)
-    add_executable(${name} ${ARGN})
+# tutti_test_program(NAME SOURCE... [LINK library...]): a program in the build's tests/bin.
+function(tutti_test_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 program "" "" LINK)
+    add_executable(${name} ${program_UNPARSED_ARGUMENTS})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-    target_link_libraries(${name} PRIVATE mpi_abi m)
+    target_link_libraries(${name} PRIVATE ${program_LINK})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
+
+# The same, built against the standard ABI.
+function(tutti_mpi_program name)
+    tutti_test_program(${name} ${ARGN} LINK mpi_abi m)
+endfunction()
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# The same, with cmocka, as a test of the rooms that it links.
+function(tutti_unit_test name)
+    tutti_test_program(${name} ${ARGN} LINK PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 60)
 endfunction()
 
 set(with_hosts ${PROJECT_SOURCE_DIR}/scripts/with-hosts)
@@ -123,6 +138,28 @@ function(tutti_mpi_test program)
         set_tests_properties(${name} PROPERTIES TIMEOUT ${test_TIMEOUT} ENVIRONMENT "${test_ENV}"
                                                 LABELS "${labels}" SKIP_RETURN_CODE 77)
     endforeach()
+endfunction()
+
+# tutti_python_test(NAME MODULE[.CLASS]... [AT_ONCE n] [UNDER word...] [ENV NAME=value...] [TIMEOUT seconds]
+#                   [LABELS label...] [CONFIGURATIONS name]): runs those unit tests of this folder. Cases that
+# mostly wait may run n at once. UNDER is a command that runs them.
+function(tutti_python_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "AT_ONCE;TIMEOUT" "UNDER;ENV;LABELS;CONFIGURATIONS")
+    if(NOT test_AT_ONCE)
+        set(test_AT_ONCE 1)
+    endif()
+    if(NOT test_TIMEOUT)
+        set(test_TIMEOUT 300)
+    endif()
+    set(tests ${PROJECT_SOURCE_DIR}/tests)
+    add_test(NAME ${name} CONFIGURATIONS ${test_CONFIGURATIONS} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+             COMMAND ${test_UNDER} ${Python3_EXECUTABLE} -B ${tests}/python/run_cases.py --at-once ${test_AT_ONCE}
+                     ${test_UNPARSED_ARGUMENTS})
+    set(environment PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${tests}/python:${tests}/hosts LC_MESSAGES=C
+                    BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} COMPILER=${CMAKE_C_COMPILER}
+                    PROGRAM_FLAGS=$<$<BOOL:${TUTTI_SANITIZE}>:-fsanitize=address,undefined> ${test_ENV})
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${test_TIMEOUT} ENVIRONMENT "${environment}"
+                                            LABELS "${test_LABELS}" SKIP_RETURN_CODE 77)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

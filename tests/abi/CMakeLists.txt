@@ -17,14 +17,11 @@ endfunction()
 
 # It names the vendor's folder in an RPATH, which beats LD_LIBRARY_PATH, and binds every symbol at load.
 function(abi_vendor_program name include library)
-    add_executable(${name} ${ARGN})
+    tutti_test_program(${name} ${ARGN} LINK ${library})
     target_include_directories(${name} SYSTEM PRIVATE ${include})
-    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_options(${name} PRIVATE -Wno-deprecated-declarations)
-    target_link_libraries(${name} PRIVATE ${library})
     cmake_path(GET library PARENT_PATH folder)
     target_link_options(${name} PRIVATE LINKER:--disable-new-dtags,-rpath,${folder},-z,now,--allow-shlib-undefined)
-    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     tutti_mpi_test(${name} RANKS 3)
 endfunction()
 
@@ -58,9 +55,7 @@ tutti_mpi_test(abi_standard RANKS 1 3)
 tutti_mpi_program(abi_standard_profiled profiled.c)
 tutti_mpi_test(abi_standard_profiled RANKS 2)
 
-add_executable(abi_late late.c)
-target_include_directories(abi_late PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-set_target_properties(abi_late PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+tutti_test_program(abi_late late.c)
 tutti_mpi_test(abi_late RANKS 2 ARGS libmpi.so.12 libmpich.so.12 libmpi.so.0 libmpicxx.so.12 libmpichcxx.so.12
                                      libmpi_cxx.so.40 libmpi.so.40 libmpi_abi.so.1)
 

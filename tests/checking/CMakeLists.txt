@@ -15,9 +15,7 @@ if(GFORTRAN)
     tutti_fortran_program(checking_fortran mistake.f90 COMPILER mpifort DEPENDS mpifort_abi)
 endif()
 
-add_test(NAME checking_findings COMMAND Python3::Interpreter -B -m unittest test_findings
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(checking_findings PROPERTIES TIMEOUT 300 ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
+tutti_python_test(checking_findings test_findings)
 
 # A finding makes MPI_Finalize fail, so these pass only if there is none.
 tutti_mpi_test(checking_near_misses RANKS 2 3 5 HOSTS aab ENV TUTTI_CHECK=on)

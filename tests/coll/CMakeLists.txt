@@ -38,7 +38,5 @@ tutti_mpi_test(coll_sequences VARIANT unbuffered RANKS 2 6 ARGS 300
                ENV TUTTI_COLL_SHM=off TUTTI_EAGER_LIMIT=0 TUTTI_UNEXPECTED_BUDGET=0)
 
 foreach(case EveryAlgorithm Settings Domains)
-    add_test(NAME coll_choices.${case} COMMAND Python3::Interpreter -B -m unittest test_choices.${case}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(coll_choices.${case} PROPERTIES TIMEOUT 300 ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
+    tutti_python_test(coll_choices.${case} test_choices.${case})
 endforeach()

@@ -19,9 +19,5 @@ if(NOT TUTTI_SANITIZE)
 endif()
 
 foreach(case IN LISTS cases)
-    add_test(NAME crash.${case} COMMAND Python3::Interpreter -B ../hosts/run_cases.py test_${case}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set(folders ${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/launcher)
-    set_tests_properties(crash.${case} PROPERTIES TIMEOUT 180 SKIP_RETURN_CODE 77 ENVIRONMENT
-                         "BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${folders}")
+    tutti_python_test(crash.${case} test_${case})
 endforeach()

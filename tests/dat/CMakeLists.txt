@@ -10,11 +10,8 @@ function(dat_test name)
     set_tests_properties(dat.${name} PROPERTIES TIMEOUT 60 SKIP_RETURN_CODE 77 ENVIRONMENT "${registry};${test_ENV}")
 endfunction()
 
-add_executable(dat_forked forked.c harness.c bad_input.c events.c groups.c movement.c objects.c reductions.c
-                          survivor.c)
-target_include_directories(dat_forked PRIVATE ..)
-target_link_libraries(dat_forked PRIVATE dat2)
-set_target_properties(dat_forked PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+tutti_test_program(dat_forked forked.c harness.c bad_input.c events.c groups.c movement.c objects.c reductions.c
+                   survivor.c LINK dat2)
 add_dependencies(dat_forked tutti_dat_provider)
 
 foreach(test movement reductions events groups)

@@ -8,17 +8,9 @@ foreach(actor deadlock_actor deadlock_shmem_actor)
     target_compile_options(${actor} PRIVATE -g -fno-optimize-sibling-calls)
 endforeach()
 
-function(deadlock_test name)
-    add_test(NAME deadlock.${name} COMMAND Python3::Interpreter -B test_reports.py ${ARGN}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set(environment BUILD=${PROJECT_BINARY_DIR} HAS_LIBDW=$<BOOL:${LIBDW_FOUND}>
-                    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/launcher:${PROJECT_SOURCE_DIR}/tests/hosts)
-    set_tests_properties(deadlock.${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
-endfunction()
-
-deadlock_test(reports Certain Status)
-deadlock_test(near_misses NearMisses)
+set(options AT_ONCE 24 ENV HAS_LIBDW=$<BOOL:${LIBDW_FOUND}>)
+tutti_python_test(deadlock.reports test_reports.Certain test_reports.Status ${options})
+tutti_python_test(deadlock.near_misses test_reports.NearMisses ${options})
 if(UCX_FOUND)
-    deadlock_test(hosts Hosts)
-    set_tests_properties(deadlock.hosts PROPERTIES LABELS hosts)
+    tutti_python_test(deadlock.hosts test_reports.Hosts ${options} LABELS hosts)
 endif()

@@ -1,16 +1,14 @@
-"""test_reports.py NAME...: runs those cases, all at once, since they mostly sleep."""
+"""What is said of jobs that are deadlocked, or only seem so."""
 
 import os
 import re
 import shutil
 import signal
-import sys
 import time
 import unittest
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from cluster import SKIPPED, ClusterTest
+from cluster import ClusterTest
 from support import BUILD, MPIEXEC, PATIENCE, LauncherTest, read_until
 
 HERE = Path(__file__).resolve().parent
@@ -371,19 +369,3 @@ class Hosts(Reading, ClusterTest):
         result = self.command(self.launcher, "-n", 2, ACTOR, "ring", status=None)
         self.assertNotEqual(result.returncode, 0)
         self.assert_says(result.stderr, "cycle: rank 0 waits for 1, which waits for 0")
-
-
-def cases_in(suite):
-    for item in suite:
-        yield from cases_in(item) if isinstance(item, unittest.TestSuite) else [item]
-
-
-if __name__ == "__main__":
-    cases = list(cases_in(unittest.defaultTestLoader.loadTestsFromNames(sys.argv[1:], sys.modules[__name__])))
-    with ThreadPoolExecutor(len(cases)) as pool:
-        results = list(pool.map(lambda case: case.run(), cases))
-    for result in results:
-        for case, text in result.errors + result.failures + result.skipped:
-            print(f"{case}: {text}")
-    failed = not all(result.wasSuccessful() for result in results)
-    sys.exit(1 if failed else SKIPPED if all(result.skipped for result in results) else 0)

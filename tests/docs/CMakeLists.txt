@@ -13,9 +13,6 @@ if(NOT TUTTI_SANITIZE)
     list(APPEND cases commands.OneHost commands.Hosts)
 endif()
 
-set(environment BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/launcher
-                COMPILER=${CMAKE_C_COMPILER} PROGRAM_FLAGS=$<$<BOOL:${TUTTI_SANITIZE}>:-fsanitize=address,undefined>)
 foreach(case IN LISTS cases)
-    add_test(NAME docs.${case} COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/hosts/run_cases.py test_${case})
-    set_tests_properties(docs.${case} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+    tutti_python_test(docs.${case} test_${case})
 endforeach()

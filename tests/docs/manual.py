@@ -5,12 +5,11 @@ import re
 import shutil
 from pathlib import Path
 
-from support import BUILD, LauncherTest
+from support import BUILD, SKIPPED, LauncherTest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-SKIPPED = 77
 
 
 def page(name):

@@ -19,12 +19,7 @@ if(NOT TUTTI_SANITIZE)
     add_library(environment_scarcity MODULE scarcity.c)
     set_target_properties(environment_scarcity PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fixtures)
     foreach(class Limits Allocations Kernel)
-        add_test(NAME environment.shortages.${class}
-                 COMMAND Python3::Interpreter -B ../hosts/run_cases.py test_shortages.${class}
-                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-        set(folders ${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/launcher)
-        set_tests_properties(environment.shortages.${class} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
-                             "BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${folders}")
+        tutti_python_test(environment.shortages.${class} test_shortages.${class} TIMEOUT 900)
     endforeach()
 
     include(CheckCSourceCompiles)
@@ -39,7 +34,5 @@ if(NOT TUTTI_SANITIZE)
 endif()
 
 foreach(class IN LISTS classes)
-    add_test(NAME environment.${class}
-             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_environment.py ${PROJECT_BINARY_DIR} ${class})
-    set_tests_properties(environment.${class} PROPERTIES TIMEOUT 120 SKIP_RETURN_CODE 77)
+    tutti_python_test(environment.${class} test_environment.${class})
 endforeach()

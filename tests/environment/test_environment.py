@@ -1,42 +1,24 @@
-"""A correct program runs quietly in hostile surroundings, or says clearly why it cannot.
+"""A correct program runs quietly in hostile surroundings, or says clearly why it cannot."""
 
-Usage: test_environment.py BUILD_FOLDER CLASS...
-"""
-
-import os
 import shutil
 import signal
-import subprocess
 import sys
 import unittest
-from pathlib import Path
 
-SKIPPED = 77
-TIMED_OUT = 124
+from support import BUILD, MPIEXEC, SKIPPED, TIMED_OUT, LauncherTest
 
-BUILD = Path(sys.argv[1])
-MPIEXEC = BUILD / "bin/mpiexec"
 WORKLOAD = BUILD / "tests/bin/environment_workload"
 CONFINE = BUILD / "tests/bin/environment_confine"
-
-
-def run(*command, **variables):
-    return subprocess.run(
-        [str(word) for word in command],
-        env={**os.environ, **variables},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=50,
-        check=False,
-    )
 
 
 def job(ranks, *program):
     return [MPIEXEC, "--timeout", 40, "-n", ranks, *(program or [WORKLOAD])]
 
 
-class Case(unittest.TestCase):
+class Case(LauncherTest):
+    def attempt(self, *words, **variables):
+        return self.command(*words, status=None, variables=variables)
+
     def assert_quiet_success(self, result, ranks):
         if result.returncode == SKIPPED:
             self.skipTest("this machine does not allow the set-up")
@@ -51,15 +33,9 @@ class Case(unittest.TestCase):
 
 
 class Containers(Case):
-    def namespaces(self, *kinds):
-        unshare = ["unshare", "--map-root-user", *kinds]
-        if run(*unshare, "true").returncode != 0:
-            self.skipTest("namespaces are not allowed")
-        return unshare
-
     def test_ranks_whose_process_ids_mean_nothing_to_each_other(self):
         unshare = self.namespaces("--pid", "--fork")
-        self.assert_quiet_success(run(*job(3, *unshare, WORKLOAD)), 3)
+        self.assert_quiet_success(self.attempt(*job(3, *unshare, WORKLOAD)), 3)
 
     def test_root_with_tiny_shm_read_only_tmp_and_unknown_host(self):
         unshare = self.namespaces("--mount", "--uts", "--net")
@@ -70,21 +46,21 @@ class Containers(Case):
             exec "$@"
         """
         for ranks in 1, 3:
-            self.assert_quiet_success(run(*unshare, "sh", "-c", set_up, "sh", *job(ranks)), ranks)
+            self.assert_quiet_success(self.attempt(*unshare, "sh", "-c", set_up, "sh", *job(ranks)), ranks)
 
     def test_empty_environment(self):
-        self.assert_quiet_success(run("env", "-i", *job(2)), 2)
-        self.assert_quiet_success(run("env", "-i", WORKLOAD), 1)
+        self.assert_quiet_success(self.attempt("env", "-i", *job(2)), 2)
+        self.assert_quiet_success(self.attempt("env", "-i", WORKLOAD), 1)
 
     def test_cross_memory_denied(self):
-        self.assert_quiet_success(run(CONFINE, "cross-memory", *job(3)), 3)
+        self.assert_quiet_success(self.attempt(CONFINE, "cross-memory", *job(3)), 3)
 
     def test_no_network_socket_and_no_file(self):
         confined = [CONFINE, "network-and-files"]
-        self.assert_quiet_success(run(*confined, *job(3)), 3)
-        self.assert_quiet_success(run(*confined, WORKLOAD), 1)
+        self.assert_quiet_success(self.attempt(*confined, *job(3)), 3)
+        self.assert_quiet_success(self.attempt(*confined, WORKLOAD), 1)
         for offence in "open('/dev/null', 'w')", "import socket; socket.socket()":
-            result = run("prlimit", "--core=0", *confined, sys.executable, "-B", "-c", offence)
+            result = self.attempt("prlimit", "--core=0", *confined, sys.executable, "-B", "-c", offence)
             self.assertEqual(result.returncode, -signal.SIGSYS, "the filter missed " + offence)
 
 
@@ -94,14 +70,14 @@ class Valgrind(Case):
         valgrind = ["valgrind", "--quiet", "--error-exitcode=9", "--leak-check=full"]
         # Rank 0 fetches nothing by itself, so its peer writes into its memory unseen.
         first = job(1, "env", "TUTTI_CROSS_MEMORY=off", *valgrind, WORKLOAD)
-        self.assert_quiet_success(run(*first, ":", "-n", 1, *valgrind, WORKLOAD), 2)
+        self.assert_quiet_success(self.attempt(*first, ":", "-n", 1, *valgrind, WORKLOAD), 2)
 
 
 class AddressSanitizer(Case):
     def test_no_report(self):
         program = WORKLOAD.with_name("environment_workload_asan")
-        self.assert_quiet_success(run(*job(3, program)), 3)
-        self.assert_quiet_success(run(program), 1)
+        self.assert_quiet_success(self.attempt(*job(3, program)), 3)
+        self.assert_quiet_success(self.attempt(program), 1)
 
 
 class Settings(Case):
@@ -116,17 +92,17 @@ class Settings(Case):
         ]:
             with self.subTest(name=name, value=value):
                 for command in job(2), [WORKLOAD]:
-                    self.assert_refusal(run(*command, **{name: value}), name, value.split("=")[-1])
+                    self.assert_refusal(self.attempt(*command, **{name: value}), name, value.split("=")[-1])
 
     def test_mistyped_name_is_reported_once(self):
         for ranks, command in (3, job(3)), (1, [WORKLOAD]):
-            result = run(*command, TUTTI_EAGER_LIMT="1K")
+            result = self.attempt(*command, TUTTI_EAGER_LIMT="1K")
             self.assertEqual((result.returncode, result.stdout), (0, f"ok {ranks}\n"), result.stderr)
             self.assertEqual(result.stderr.count("TUTTI_EAGER_LIMT"), 1, result.stderr)
             self.assertIn("TUTTI_EAGER_LIMIT", result.stderr)
 
     def run_with_odd_rank(self, assignment):
-        return run(*job(2), ":", "-n", 1, "env", assignment, WORKLOAD)
+        return self.attempt(*job(2), ":", "-n", 1, "env", assignment, WORKLOAD)
 
     def test_collective_settings_must_agree(self):
         self.assert_refusal(self.run_with_odd_rank("TUTTI_COLL_SHM=off"), "TUTTI_COLL_")
@@ -143,10 +119,3 @@ class Settings(Case):
         ]:
             with self.subTest(assignment):
                 self.assert_quiet_success(self.run_with_odd_rank(assignment), 3)
-
-
-if __name__ == "__main__":
-    outcome = unittest.main(argv=[sys.argv[0], "--verbose", *sys.argv[2:]], exit=False).result
-    if not outcome.wasSuccessful():
-        sys.exit(1)
-    sys.exit(SKIPPED if len(outcome.skipped) == outcome.testsRun else 0)

@@ -7,19 +7,17 @@ import itertools
 import os
 import resource
 
-from support import ACTOR, BUILD, MPIEXEC, LauncherTest, shell
+from support import ACTOR, BUILD, MPIEXEC, TIMED_OUT, LauncherTest, shell
 
 TOUR = BUILD / "tests/bin/environment_tour"
 STOPS = ["messages", "collectives", "windows", "file", "symmetric", "spawn"]
 SCARCITY = BUILD / "tests/fixtures/libenvironment_scarcity.so"
 KIB, MIB = 1 << 10, 1 << 20
-TIMED_OUT = 124
 UNUSED_USER = 2_000_000 + os.getpid()
 
-# The program's own word on a null pointer, and the loader's, which speaks before any code of ours has run.
-# The loader has a different reason for each of its allocations, and which one fails depends on the build.
-LOADER = "error while loading shared libraries|[Cc]annot allocate (memory for|TLS)|out of memory"
-NO_MEMORY = f"shmem_malloc found no memory|{LOADER}"
+# The program's own word on a null pointer; or the status with which the loader gives up, before any code of
+# ours has run. Its words depend on which of its allocations fails, and so on the build.
+NO_MEMORY = "shmem_malloc found no memory|exited with status 127"
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
@@ -120,11 +118,10 @@ class Kernel(ShortageTest):
     """What the kernel says of memory is played by files, in a mount namespace."""
 
     def pretending(self, files):
-        unshare = ["unshare", "--map-root-user", "--mount"]
         mounts = "".join(f"mount --bind '{self.folder / own}' {real} && " for real, own in files.items())
-        prefix = [*unshare, *shell(f'{mounts}exec "$@"'), "sh"]
+        prefix = [*self.namespaces("--mount"), *shell(f'{mounts}exec "$@"'), "sh"]
         if self.command(*prefix, "true", status=None).returncode != 0:
-            self.skipTest("mount namespaces are not allowed")
+            self.skipTest("these mounts are not allowed")
         return prefix
 
     def in_cgroup(self, limit, kills=0):

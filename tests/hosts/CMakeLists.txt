@@ -18,14 +18,12 @@ if(UCX_FOUND AND PMIX_FOUND)
                       faults.UnderPrterun faults.UnderSrun faults.LeftRunningByPmix)
 endif()
 
+# Each case has hosts of its own, and mostly waits for a launcher or a time-out.
 foreach(case IN LISTS cases)
     # `make test` has these faults under another launcher.
     set(only "")
     if(case MATCHES "faults.*(Prterun|Pmix)")
         set(only CONFIGURATIONS hosts)
     endif()
-    add_test(NAME hosts.${case} ${only} COMMAND Python3::Interpreter -B run_cases.py test_${case}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(hosts.${case} PROPERTIES TIMEOUT 300 LABELS hosts SKIP_RETURN_CODE 77 ENVIRONMENT
-                         "BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/launcher")
+    tutti_python_test(hosts.${case} test_${case} AT_ONCE 3 LABELS hosts ${only})
 endforeach()

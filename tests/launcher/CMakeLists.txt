@@ -23,17 +23,8 @@ launcher_fixture(launcher_opener)
 add_library(launcher_tls SHARED large_tls.c)
 launcher_fixture(launcher_tls)
 
-if(TUTTI_SANITIZE)
-    set(program_flags -fsanitize=address,undefined)
-endif()
-
-file(GLOB modules CONFIGURE_DEPENDS test_*.py)
-foreach(module IN LISTS modules)
-    cmake_path(GET module STEM name)
-    string(REPLACE test_ launcher. test ${name})
-    add_test(NAME ${test} COMMAND Python3::Interpreter -B -m unittest ${name}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set(environment BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} COMPILER=${CMAKE_C_COMPILER}
-                    PROGRAM_FLAGS=${program_flags})
-    set_tests_properties(${test} PROPERTIES TIMEOUT 180 ENVIRONMENT "${environment}")
+foreach(topic command_line installation placement surroundings swap)
+    tutti_python_test(launcher.${topic} test_${topic})
 endforeach()
+tutti_python_test(launcher.endings test_endings AT_ONCE 4)
+tutti_python_test(launcher.streams test_streams AT_ONCE 2)

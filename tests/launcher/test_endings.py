@@ -68,12 +68,9 @@ class Failures(LauncherTest):
 
     def test_the_time_out_tells_who_waits_for_what(self):
         words = ["-n", 3, ACTOR, "receive", "all", 3, ":", "-n", 1, ACTOR, "pause"]
-        for seconds in (0.5, 2, 10):  # a busy machine may need longer to get that far
-            report = self.assert_fails(["--timeout", seconds, *words], 124, "time-out").stderr
-            if "ranks 0-2: waiting" in report and "tag 77" in report:
-                break
-        self.assertRegex(report, r"\n  ranks 0-2: waiting .* rank 3, tag 77")
-        self.assertIn("\n  rank 3: not waiting in MPI", report)
+        self.report_at_time_out(
+            words, r"\n  ranks 0-2: waiting .* rank 3, tag 77", r"\n  rank 3: not waiting in MPI"
+        )
 
     def test_the_time_out_as_a_variable(self):
         self.assert_fails(["-n", 1, "sleep", 99], 124, "time-out", variables={"MPIEXEC_TIMEOUT": "0.05"})

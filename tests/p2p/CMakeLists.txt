@@ -40,13 +40,7 @@ tutti_mpi_test(p2p VARIANT small_budget ENV TUTTI_UNEXPECTED_BUDGET=16K ARGS ${a
 tutti_mpi_program(p2p_finalize finalize.c)
 tutti_mpi_test(p2p_finalize RANKS 2 3)
 
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-add_executable(copy_unit copy_unit.c ${PROJECT_SOURCE_DIR}/src/transport/shm/distance.c)
-target_include_directories(copy_unit PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(copy_unit PRIVATE tutti_layout tutti_base PkgConfig::CMOCKA)
-set_target_properties(copy_unit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-add_test(NAME copy_unit COMMAND copy_unit)
-set_tests_properties(copy_unit PROPERTIES TIMEOUT 60)
+tutti_unit_test(copy_unit copy_unit.c ${PROJECT_SOURCE_DIR}/src/transport/shm/distance.c LINK tutti_layout tutti_base)
 
 tutti_mpi_program(p2p_partitioned partitioned.c)
 tutti_mpi_test(p2p_partitioned RANKS 1 2 3 5 HOSTS aab)

@@ -51,7 +51,7 @@ class Spawned(JobsTest):
         self.assertEqual(self.lines("--host", "localhost:5", *script), 3 * ["5"])
         self.assertEqual(self.lines(*script, variables={"MPIEXEC_UNIVERSE_SIZE": "7"}), 3 * ["7"])
 
-    @unittest.skipIf(os.environ["SANITIZED"] == "ON", "the decoy is not built with sanitizers")
+    @unittest.skipIf(os.environ["PROGRAM_FLAGS"], "the decoy is not built with sanitizers")
     def test_children_of_a_lone_parent_get_the_library_swap(self):
         run = f"0:run={FIXTURES}/launcher_linked"
         (own, childs), _ = self.finish(self.begin(ALONE, f"spawn {run} end {run}"))
@@ -124,10 +124,10 @@ class Spawned(JobsTest):
                 self.wait_for_processes(0)
 
     def test_a_time_out_shows_the_children(self):
-        result = self.mpiexec("--timeout", 1.5, "-n", 1, ACTOR, "spawn", "receive", "end", status=124)
-        self.assertRegex(result.stderr, r"rank 0: waiting .* for a connected job to finalize")
-        self.assertRegex(
-            result.stderr, r"ranks 0-1 of spawned job 2: waiting .* rank 0 of another job, tag 77"
+        self.report_at_time_out(
+            ["-n", 1, ACTOR, "spawn", "receive", "end"],
+            "rank 0: waiting .* for a connected job to finalize",
+            "ranks 0-1 of spawned job 2: waiting .* rank 0 of another job, tag 77",
         )
 
 
@@ -159,8 +159,9 @@ class Connected(JobsTest):
         self.finish(server)
 
 
-@unittest.skipUnless("HOSTS" in os.environ, "it needs scripts/with-hosts")
 class OnHosts(JobsTest):
+    """These run inside scripts/with-hosts."""
+
     AFAR = ("on-host", "host2", *LAUNCHED)
 
     def test_jobs_of_two_hosts_connect_and_watch_each_other(self):
@@ -184,16 +185,6 @@ class OnHosts(JobsTest):
         self.finish(self.begin(self.AFAR, f"connect={port} exercise disconnect"))
         self.assertEqual(self.finish(server), ([], ""))
 
-    def test_children_run_on_the_hosts_that_are_named(self):
-        script = "spawn exercise say=child disconnect end exercise disconnect 0:say=parent"
-        for parent, hosts in (ALONE, "host2"), ([MPIEXEC, "--host", "host1,host2", ACTOR], "host2,host1"):
-            self.environment["CHILDREN_ON"] = hosts
-            before = self.command("link-counts", "host2").stdout.split()[0]
-            self.assertEqual(self.finish(self.begin(parent, script)), (["child", "child", "parent"], ""))
-            self.assertGreater(
-                int(self.command("link-counts", "host2").stdout.split()[0]), int(before) + 100000
-            )
-
     def test_children_elsewhere_fail_aloud(self):
         self.environment["CHILDREN_ON"] = "host2"
         job = self.begin(LAUNCHED, "spawn exercise 1:kill receive end exercise await=never")
@@ -209,3 +200,17 @@ class OnHosts(JobsTest):
         errors = job.communicate(timeout=PATIENCE)[1].decode()
         self.assertNotEqual(job.returncode, 0)
         self.assertRegex(errors, r"rank 1 \(.*\) of spawned job 2 was killed by signal 9")
+
+
+class AloneOnHosts(JobsTest):
+    """No other test may use the link meanwhile."""
+
+    def test_children_run_on_the_hosts_that_are_named(self):
+        script = "spawn exercise say=child disconnect end exercise disconnect 0:say=parent"
+        for parent, hosts in (ALONE, "host2"), ([MPIEXEC, "--host", "host1,host2", ACTOR], "host2,host1"):
+            self.environment["CHILDREN_ON"] = hosts
+            before = self.command("link-counts", "host2").stdout.split()[0]
+            self.assertEqual(self.finish(self.begin(parent, script)), (["child", "child", "parent"], ""))
+            self.assertGreater(
+                int(self.command("link-counts", "host2").stdout.split()[0]), int(before) + 100000
+            )

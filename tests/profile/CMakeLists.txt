@@ -32,7 +32,5 @@ if(UCX_FOUND)
     list(APPEND cases Hosts)
 endif()
 foreach(case IN LISTS cases)
-    add_test(NAME profile.${case} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_profile.py ${case})
-    set_tests_properties(profile.${case} PROPERTIES TIMEOUT 300 ENVIRONMENT
-        "BUILD=${PROJECT_BINARY_DIR};SANITIZE=$<BOOL:${TUTTI_SANITIZE}>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/launcher:${PROJECT_SOURCE_DIR}/tests/hosts")
+    tutti_python_test(profile.${case} test_profile.${case} ENV SANITIZE=$<BOOL:${TUTTI_SANITIZE}>)
 endforeach()

@@ -383,7 +383,3 @@ class Hosts(ProfileTest, ClusterTest):
     def test_openshmem_that_ends_with_the_program(self):
         words = ("--profile", "--host", "host1,host2,host2", "-n", 3, f"{KNOWN}_shmem", "implicitly")
         self.assertEqual(Report(self.on_hosts(MPIEXEC, *words).stderr).matrix(), SHMEM_MATRIX)
-
-
-if __name__ == "__main__":
-    unittest.main()

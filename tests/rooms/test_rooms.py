@@ -74,7 +74,3 @@ class Rooms(unittest.TestCase):
                     Path(folder, path).parent.mkdir(exist_ok=True)
                     Path(folder, path).write_text(text)
                 self.assertEqual(len(list(find_faults(Path(folder)))), 0 if allowed else 1)
-
-
-if __name__ == "__main__":
-    unittest.main()

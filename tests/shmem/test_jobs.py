@@ -87,7 +87,7 @@ class Building(unittest.TestCase):
     def test_cxx(self):
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder) / "overloads"
-            flags = ["-Wall", "-pedantic", "-Werror", *os.environ["SANITIZE"].split()]
+            flags = ["-Wall", "-pedantic", "-Werror", *os.environ["PROGRAM_FLAGS"].split()]
             built = run(BUILD / "bin/oshc++", *flags, HERE / "overloads.cpp", "-o", program)
             self.assertEqual(built.returncode, 0, built.stderr)
             result = job(program)
@@ -108,7 +108,3 @@ class Building(unittest.TestCase):
         kinds = {name: kind for _, kind, name in map(str.split, symbols)}
         self.assertGreater(len(declared), 1500)
         self.assertEqual([n for n in declared if (kinds.get(n), kinds.get("p" + n)) != ("W", "T")], [])
-
-
-if __name__ == "__main__":
-    unittest.main()

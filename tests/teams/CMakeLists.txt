@@ -1,15 +1,9 @@
 # OpenSHMEM's teams, active sets and collectives.
-function(teams_program name)
-    add_executable(teams_${name} ${name}.c ${ARGN})
-    target_include_directories(teams_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-    target_link_libraries(teams_${name} PRIVATE shmem)
-    set_target_properties(teams_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-endfunction()
-
-teams_program(active_sets party.c)
-teams_program(splits party.c)
+foreach(name active_sets splits)
+    tutti_test_program(teams_${name} ${name}.c party.c LINK shmem)
+endforeach()
 foreach(name many_sets mistakes threads types wide)
-    teams_program(${name})
+    tutti_test_program(teams_${name} ${name}.c LINK shmem)
 endforeach()
 
 tutti_mpi_test(teams_active_sets RANKS 1 2 7)

@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import re
 import select
 import subprocess
 import sys
@@ -19,6 +20,8 @@ ACTOR = str(BUILD / "tests/bin/launcher_actor")
 FIXTURES = BUILD / "tests/fixtures"
 PYTHON = [sys.executable, "-S", "-c"]
 PATIENCE = 60
+SKIPPED = 77
+TIMED_OUT = 124
 
 
 def shell(script):
@@ -91,6 +94,21 @@ class LauncherTest(unittest.TestCase):
         self.assertEqual(len(own), 1, result.stderr)
         self.assertRegex(own[0], pattern)
         return result
+
+    def report_at_time_out(self, words, *awaited):
+        """A busy machine may need a longer time-out for the job to get to where `awaited` is reported."""
+        for seconds in 0.5, 2, 8, 30:
+            report = self.assert_fails(["--timeout", seconds, *words], TIMED_OUT, "time-out").stderr
+            if all(re.search(pattern, report) for pattern in awaited):
+                return report
+        self.fail(f"{awaited} is not in:\n{report}")
+
+    def namespaces(self, *kinds):
+        """The words that run a command in new ones."""
+        unshare = ["unshare", "--map-root-user", *kinds]
+        if self.command(*unshare, "true", status=None).returncode != 0:
+            self.skipTest("namespaces are not allowed")
+        return unshare
 
     def start(self, *words, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
