@@ -1,12 +1,12 @@
 """What `mpiexec --check` prints about programs that run without it."""
 
-import os
 import re
 import subprocess
 import unittest
-from pathlib import Path
 
-BUILD = Path(os.environ["BUILD"])
+from support import BUILD
+
+IN_FORTRAN = BUILD / "tests/checking/checking_fortran.x"
 FINDING = re.compile(r"^tutti: rank (\d+): check: (.*)$", re.MULTILINE)
 
 
@@ -52,11 +52,11 @@ class Findings(unittest.TestCase):
                 )
                 self.assertIn("MPI_Finalize: --check has found 6 mistakes on this rank", report)
 
-    @unittest.skipUnless((BUILD / "tests/bin/checking_fortran").exists(), "needs gfortran")
+    @unittest.skipUnless(IN_FORTRAN.exists(), "needs gfortran")
     def test_fortran(self):
         self.assertIn(
             "8 bytes of MPI_INTEGER with tag 1, but they are received as MPI_REAL",
-            self.failure(program="checking_fortran"),
+            self.failure(program=IN_FORTRAN),
         )
 
     def test_collectives(self):

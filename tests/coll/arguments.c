@@ -15,12 +15,8 @@ static enum form form;
 #define REFUSED(class, words, ...)                                                                           \
     do {                                                                                                     \
         MPI_Request request;                                                                                 \
-        char text[MPI_MAX_ERROR_STRING];                                                                     \
-        int code = CALL(form, &request, __VA_ARGS__), length;                                                \
-        MPI_Error_string(code, text, &length);                                                               \
-        CHECK_THAT(strstr(text, words), "\"%s\" lacks \"%s\"", text, words);                                 \
+        CHECK_REFUSAL(CALL(form, &request, __VA_ARGS__), class, words);                                      \
         CHECK(request == MPI_REQUEST_NULL);                                                                  \
-        CHECK_EQUAL(finish(form, &request, code), class);                                                    \
     } while (0)
 
 static void test_bad_roots(void) {

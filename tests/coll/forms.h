@@ -1,11 +1,9 @@
 /* Calling a collective in any of its three forms. */
 #pragma once
 
-#include "check.h"
+#include "answers.h"
 
-#include <mpi.h>
 #include <stdbool.h>
-#include <string.h>
 
 enum form { BLOCKING, NONBLOCKING, PERSISTENT, FORM_COUNT };
 
@@ -24,8 +22,7 @@ static inline int finish(enum form form, MPI_Request *request, int code) {
         code = MPI_Wait(request, MPI_STATUS_IGNORE);
     if (*request != MPI_REQUEST_NULL)
         MPI_Request_free(request);
-    MPI_Error_class(code, &code);
-    return code;
+    return class_of(code);
 }
 
 /* A whole call, and its error class. */
@@ -34,18 +31,6 @@ static inline int finish(enum form form, MPI_Request *request, int code) {
         MPI_Request request_;                                                                                \
         finish(form, &request_, CALL(form, &request_, __VA_ARGS__));                                         \
     })
-
-static inline int rank_in(MPI_Comm comm) {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-static inline int size_of(MPI_Comm comm) {
-    int size;
-    MPI_Comm_size(comm, &size);
-    return size;
-}
 
 /* The world's ranks below `cut`, or the others. */
 static inline MPI_Comm part_of_world(int cut) {

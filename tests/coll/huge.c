@@ -1,8 +1,6 @@
-/* Past 2^31: a broadcast of one element of such a size, and a reduction of that many. */
-#include "forms.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+/* Past 2^31, on two ranks: a broadcast of one element of such a size, and a reduction of that many. */
+#include "answers.h"
+#include "limits/memory.h"
 
 #define WORDS ((INT64_C(1) << 28) + 3)
 #define BYTES (WORDS * 8)
@@ -16,16 +14,9 @@ static void check_words(const uint64_t *words, uint64_t mask) {
         CHECK_THAT(words[i] == (word_at(i) & mask), "word %lld is wrong", (long long)i);
 }
 
-int main(int argc, char **argv) {
-    MPI_Init(&argc, &argv);
-    int rank = rank_in(MPI_COMM_WORLD), size = size_of(MPI_COMM_WORLD);
-    if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) < 2 * BYTES * size) {
-        MPI_Finalize();
-        return 77;
-    }
-    uint64_t *words = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(words != MAP_FAILED);
-    madvise(words, BYTES, MADV_HUGEPAGE);
+int main(void) {
+    int rank = start_with_memory(2 * BYTES + GIBIBYTE), size = size_of(MPI_COMM_WORLD);
+    uint64_t *words = map_bytes(BYTES);
     for (int64_t i = 0; rank == 0 && i < WORDS; i++)
         words[i] = word_at(i);
 

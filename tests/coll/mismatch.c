@@ -2,11 +2,9 @@
  *
  * The last rank makes one call, and the others another. With TUTTI_CHECK, every such pair fails on every
  * rank. Without it, the pairs are those in which some rank is given something to see. */
-#include "check.h"
+#include "answers.h"
 
-#include <mpi.h>
 #include <stdbool.h>
-#include <string.h>
 
 enum { MOST = 1 << 16, MOST_RANKS = 5, UNTOUCHED = -1, LAST = -1 };
 
@@ -68,16 +66,8 @@ static MPI_Comm new_comm(void) {
     return comm;
 }
 
-static const char *text_of(int error) {
-    static char text[MPI_MAX_ERROR_STRING];
-    int length;
-    MPI_Error_string(error, text, &length);
-    return text;
-}
-
 static void check_error(int error, struct call most, struct call last) {
-    int class;
-    MPI_Error_class(error, &class);
+    int class = class_of(error);
     const char *text = text_of(error), *second = strstr(text, ", but ");
     CHECK_THAT(second && strstr(text, names[most.kind]) && strstr(text, names[last.kind]), "%s", text);
     CHECK_THAT(class == MPI_ERR_NOT_SAME || (class == MPI_ERR_TRUNCATE && most.count != last.count), "%s",
@@ -151,20 +141,13 @@ static void test_every_pair(void) {
                 test_pair(calls[i], calls[j]);
 }
 
-static void expect(int error, int class, const char *words) {
-    int actual;
-    MPI_Error_class(error, &actual);
-    CHECK_EQUAL(actual, class);
-    CHECK_THAT(strstr(text_of(error), words), "\"%s\" lacks \"%s\"", text_of(error), words);
-}
-
 static void test_words(void) {
     MPI_Comm comm = new_comm();
     int error = MPI_Allreduce(from, to, 1000, MPI_INT, rank == 0 ? MPI_SUM : MPI_MAX, comm);
-    expect(error, MPI_ERR_NOT_SAME, "rank 0 calls MPI_Allreduce (4000 bytes, sum of int32)");
-    expect(error, MPI_ERR_NOT_SAME, "calls MPI_Allreduce (4000 bytes, max of int32)");
+    CHECK_REFUSAL(error, MPI_ERR_NOT_SAME, "rank 0 calls MPI_Allreduce (4000 bytes, sum of int32)");
+    CHECK_REFUSAL(error, MPI_ERR_NOT_SAME, "calls MPI_Allreduce (4000 bytes, max of int32)");
     if (!is_checked)
-        expect(MPI_Barrier(comm), MPI_ERR_NOT_SAME, "in another call, rank");
+        CHECK_REFUSAL(MPI_Barrier(comm), MPI_ERR_NOT_SAME, "in another call, rank");
     MPI_Comm_free(&comm);
 }
 
@@ -173,8 +156,8 @@ static void test_two_roots(void) {
     MPI_Comm comm = new_comm();
     int error = MPI_Scatter(from, 1, MPI_INT, to, 1, MPI_INT, rank == size - 1, comm);
     if (rank == size - 1)
-        expect(error, MPI_ERR_NOT_SAME,
-               "calls MPI_Scatter (root 1, 4 bytes), but rank 0 calls MPI_Scatter (root 0");
+        CHECK_REFUSAL(error, MPI_ERR_NOT_SAME,
+                      "calls MPI_Scatter (root 1, 4 bytes), but rank 0 calls MPI_Scatter (root 0");
     MPI_Comm_free(&comm);
 }
 

@@ -86,7 +86,7 @@ static void test_predefined_attributes(void) {
 static MPI_Comm blamed;
 
 static void blame(MPI_Comm *comm, int *code, ...) {
-    CHECK_FAILS(*code, MPI_ERR_RANK);
+    CHECK_CLASS(*code, MPI_ERR_RANK);
     blamed = *comm;
 }
 

@@ -102,8 +102,8 @@ static void test_longest_texts(void) {
     memset(key, 'k', sizeof key - 1);
     memset(value, 'v', sizeof value - 1);
     MPI_Info info = info_with(key + 1, value + 1);
-    CHECK_FAILS(MPI_Info_set(info, key, "v"), MPI_ERR_INFO_KEY);
-    CHECK_FAILS(MPI_Info_set(info, key + 1, value), MPI_ERR_INFO_VALUE);
+    CHECK_CLASS(MPI_Info_set(info, key, "v"), MPI_ERR_INFO_KEY);
+    CHECK_CLASS(MPI_Info_set(info, key + 1, value), MPI_ERR_INFO_VALUE);
     MPI_Info_get_nthkey(info, 0, got);
     CHECK_TEXT(got, key + 1);
     CHECK_TEXT(value_of(info, got), value + 1);

@@ -1,20 +1,11 @@
 /* An info value means the same with blanks or a line's end around it, in capitals, and in any locale. */
-#include "check.h"
+#include "answers.h"
 
 #include <locale.h>
-#include <mpi.h>
-#include <string.h>
-
-static MPI_Info info_of(const char *key, const char *value) {
-    MPI_Info info;
-    MPI_Info_create(&info);
-    MPI_Info_set(info, key, value);
-    return info;
-}
 
 /* Gives a window the hint, and sees what it reports. */
 static void check_taken(const char *key, const char *given, const char *wanted) {
-    MPI_Info info = info_of(key, given);
+    MPI_Info info = info_with(key, given);
     MPI_Win window;
     void *base;
     MPI_Win_allocate(8, 1, info, MPI_COMM_SELF, &base, &window);
@@ -31,11 +22,10 @@ static void check_taken(const char *key, const char *given, const char *wanted) 
 
 static int class_of_accepting(const char *timeout) {
     char port[MPI_MAX_PORT_NAME];
-    MPI_Info info = info_of("timeout", timeout);
+    MPI_Info info = info_with("timeout", timeout);
     MPI_Comm client;
-    int class;
     MPI_Open_port(MPI_INFO_NULL, port);
-    MPI_Error_class(MPI_Comm_accept(port, info, 0, MPI_COMM_SELF, &client), &class);
+    int class = class_of(MPI_Comm_accept(port, info, 0, MPI_COMM_SELF, &client));
     MPI_Close_port(port);
     MPI_Info_free(&info);
     return class;

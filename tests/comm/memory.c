@@ -47,22 +47,22 @@ static void test_messages(const char *alignment) {
 
 static void test_refusals(void) {
     char *block = NULL, *foreign = malloc(16);
-    CHECK_FAILS(MPI_Alloc_mem((MPI_Aint)1 << 46, MPI_INFO_NULL, &block), MPI_ERR_NO_MEM);
-    CHECK_FAILS(MPI_Alloc_mem(INTPTR_MAX, MPI_INFO_NULL, &block), MPI_ERR_NO_MEM);
-    CHECK_FAILS(MPI_Alloc_mem(-1, MPI_INFO_NULL, &block), MPI_ERR_SIZE);
+    CHECK_CLASS(MPI_Alloc_mem((MPI_Aint)1 << 46, MPI_INFO_NULL, &block), MPI_ERR_NO_MEM);
+    CHECK_CLASS(MPI_Alloc_mem(INTPTR_MAX, MPI_INFO_NULL, &block), MPI_ERR_NO_MEM);
+    CHECK_CLASS(MPI_Alloc_mem(-1, MPI_INFO_NULL, &block), MPI_ERR_SIZE);
     MPI_Info info = info_with("mpi_minimum_memory_alignment", "48");
-    CHECK_FAILS(MPI_Alloc_mem(8, info, &block), MPI_ERR_INFO_VALUE);
+    CHECK_CLASS(MPI_Alloc_mem(8, info, &block), MPI_ERR_INFO_VALUE);
     MPI_Info_free(&info);
     CHECK(block == NULL);
 
-    CHECK_FAILS(MPI_Free_mem(foreign), MPI_ERR_BASE);
+    CHECK_CLASS(MPI_Free_mem(foreign), MPI_ERR_BASE);
     CHECK_EQUAL(MPI_Free_mem(NULL), MPI_SUCCESS);
     free(foreign);
     for (int i = 2; i < COUNT_OF(sizes); i++) {
         block = allocate(sizes[i], MPI_INFO_NULL, 1, 7);
-        CHECK_FAILS(MPI_Free_mem(block + 64), MPI_ERR_BASE);
+        CHECK_CLASS(MPI_Free_mem(block + 64), MPI_ERR_BASE);
         check_and_release(block, sizes[i], 7);
-        CHECK_FAILS(MPI_Free_mem(block), MPI_ERR_BASE);
+        CHECK_CLASS(MPI_Free_mem(block), MPI_ERR_BASE);
     }
 }
 

@@ -1,11 +1,9 @@
 /* The suite's model of a group, a list of world ranks, and checks that hold real objects against it. */
 #pragma once
 
-#include "check.h"
+#include "answers.h"
 
-#include <mpi.h>
 #include <stdbool.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { MOST_RANKS = 16 };
@@ -18,29 +16,9 @@ struct model {
 #define CHECK_TEXT(actual, expected)                                                                         \
     CHECK_THAT(strcmp(actual, expected) == 0, "%s is \"%s\", not \"%s\"", #actual, actual, expected)
 
-#define CHECK_FAILS(call, expected) CHECK_EQUAL(class_of(call), expected)
-
-static inline int class_of(int code) {
-    int error_class;
-    MPI_Error_class(code, &error_class);
-    return error_class;
-}
-
 static inline void return_errors(void) {
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
-}
-
-static inline int rank_in(MPI_Comm comm) {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-static inline int size_of(MPI_Comm comm) {
-    int size;
-    MPI_Comm_size(comm, &size);
-    return size;
 }
 
 static inline int world_rank(void) {
@@ -70,13 +48,6 @@ static inline const char *value_of(MPI_Info info, const char *key) {
     int room = sizeof value, found;
     MPI_Info_get_string(info, key, &room, value, &found);
     return found ? value : "(none)";
-}
-
-static inline MPI_Info info_with(const char *key, const char *value) {
-    MPI_Info info;
-    MPI_Info_create(&info);
-    MPI_Info_set(info, key, value);
-    return info;
 }
 
 static inline void model_add(struct model *model, int rank) {

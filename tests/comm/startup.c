@@ -148,7 +148,7 @@ int main(int argc, char **argv) {
     CHECK_EQUAL(MPI_Pcontrol(1, "ignored"), MPI_SUCCESS);
 
     return_errors();
-    CHECK_FAILS(MPI_Init(NULL, NULL), MPI_ERR_OTHER);
+    CHECK_CLASS(MPI_Init(NULL, NULL), MPI_ERR_OTHER);
     expect_deletion(MPI_COMM_SELF, 2);
     expect_deletion(MPI_COMM_WORLD, 3);
     expect_deletion(MPI_COMM_SELF, 1);

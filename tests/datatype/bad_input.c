@@ -1,26 +1,17 @@
 /* Bad input gets the standard's class and a message with the argument's value, and changes nothing. */
 #include "cases.h"
 
-static void check_refusal(int code, int expected_class, const char *detail) {
-    char text[MPI_MAX_ERROR_STRING];
-    int class, length;
-    MPI_Error_class(code, &class);
-    MPI_Error_string(code, text, &length);
-    CHECK_THAT(class == expected_class && strstr(text, detail), "\"%s\" lacks class %d or \"%s\"", text,
-               expected_class, detail);
-}
-
 static void test_constructors(void) {
     MPI_Datatype type, far;
-    check_refusal(MPI_Type_contiguous(-1, MPI_INT, &type), MPI_ERR_COUNT, "count = -1");
-    check_refusal(MPI_Type_indexed(2, (int[]){1, -4}, (int[]){0, 1}, MPI_INT, &type), MPI_ERR_ARG,
+    CHECK_REFUSAL(MPI_Type_contiguous(-1, MPI_INT, &type), MPI_ERR_COUNT, "count = -1");
+    CHECK_REFUSAL(MPI_Type_indexed(2, (int[]){1, -4}, (int[]){0, 1}, MPI_INT, &type), MPI_ERR_ARG,
                   "blocklengths[1] = -4");
-    check_refusal(MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 8},
+    CHECK_REFUSAL(MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 8},
                                          (MPI_Datatype[]){MPI_INT, MPI_DATATYPE_NULL}, &type),
                   MPI_ERR_TYPE, "types[1]");
-    check_refusal(MPI_Type_create_f90_real(34, 0, &type), MPI_ERR_ARG, "p = 34");
-    check_refusal(MPI_Type_create_f90_integer(39, &type), MPI_ERR_ARG, "r = 39");
-    check_refusal(MPI_Type_match_size(MPI_TYPECLASS_REAL, 1, &type), MPI_ERR_ARG, "size = 1");
+    CHECK_REFUSAL(MPI_Type_create_f90_real(34, 0, &type), MPI_ERR_ARG, "p = 34");
+    CHECK_REFUSAL(MPI_Type_create_f90_integer(39, &type), MPI_ERR_ARG, "r = 39");
+    CHECK_REFUSAL(MPI_Type_match_size(MPI_TYPECLASS_REAL, 1, &type), MPI_ERR_ARG, "size = 1");
 
     MPI_Type_create_resized(MPI_INT, 0, INT64_MAX / 2, &far);
     int codes[] = {
@@ -33,7 +24,7 @@ static void test_constructors(void) {
         MPI_Type_create_subarray(1, (int[]){3}, (int[]){1}, (int[]){0}, MPI_ORDER_C, far, &type),
     };
     for (int i = 0; i < COUNT_OF(codes); i++)
-        check_refusal(codes[i], MPI_ERR_VALUE_TOO_LARGE, "");
+        CHECK_REFUSAL(codes[i], MPI_ERR_VALUE_TOO_LARGE, "");
     CHECK(type == MPI_DATATYPE_NULL);
     MPI_Type_free(&far);
 }
@@ -50,15 +41,15 @@ static int darray(int size, int rank, int distrib, int darg) {
 }
 
 static void test_arrays(void) {
-    check_refusal(subarray(0, 4, 1, 0), MPI_ERR_ARG, "ndims = 0");
-    check_refusal(subarray(1, -4, 1, 0), MPI_ERR_ARG, "sizes[0] = -4");
-    check_refusal(subarray(1, 4, 5, 0), MPI_ERR_ARG, "subsizes[0] = 5");
-    check_refusal(subarray(1, 4, 2, 3), MPI_ERR_ARG, "starts[0] = 3");
-    check_refusal(darray(2, 2, MPI_DISTRIBUTE_CYCLIC, 1), MPI_ERR_ARG, "rank = 2");
-    check_refusal(darray(3, 0, MPI_DISTRIBUTE_CYCLIC, 1), MPI_ERR_ARG, "size = 3");
-    check_refusal(darray(2, 0, MPI_DISTRIBUTE_CYCLIC, 0), MPI_ERR_ARG, "dargs[0] = 0");
-    check_refusal(darray(2, 0, MPI_DISTRIBUTE_BLOCK, 4), MPI_ERR_ARG, "dargs[0] = 4");
-    check_refusal(darray(2, 0, 777, 1), MPI_ERR_ARG, "distribs[0] = 777");
+    CHECK_REFUSAL(subarray(0, 4, 1, 0), MPI_ERR_ARG, "ndims = 0");
+    CHECK_REFUSAL(subarray(1, -4, 1, 0), MPI_ERR_ARG, "sizes[0] = -4");
+    CHECK_REFUSAL(subarray(1, 4, 5, 0), MPI_ERR_ARG, "subsizes[0] = 5");
+    CHECK_REFUSAL(subarray(1, 4, 2, 3), MPI_ERR_ARG, "starts[0] = 3");
+    CHECK_REFUSAL(darray(2, 2, MPI_DISTRIBUTE_CYCLIC, 1), MPI_ERR_ARG, "rank = 2");
+    CHECK_REFUSAL(darray(3, 0, MPI_DISTRIBUTE_CYCLIC, 1), MPI_ERR_ARG, "size = 3");
+    CHECK_REFUSAL(darray(2, 0, MPI_DISTRIBUTE_CYCLIC, 0), MPI_ERR_ARG, "dargs[0] = 0");
+    CHECK_REFUSAL(darray(2, 0, MPI_DISTRIBUTE_BLOCK, 4), MPI_ERR_ARG, "dargs[0] = 4");
+    CHECK_REFUSAL(darray(2, 0, 777, 1), MPI_ERR_ARG, "distribs[0] = 777");
 }
 
 static void test_too_deep(void) {
@@ -71,47 +62,47 @@ static void test_too_deep(void) {
         MPI_Type_free(&type);
         type = outer;
     }
-    check_refusal(code, MPI_ERR_VALUE_TOO_LARGE, "deep");
+    CHECK_REFUSAL(code, MPI_ERR_VALUE_TOO_LARGE, "deep");
 }
 
 static void test_freeing_and_decoding(void) {
     MPI_Datatype type = MPI_INT, stale;
     int number;
-    check_refusal(MPI_Type_free(&type), MPI_ERR_TYPE, "MPI_INT");
+    CHECK_REFUSAL(MPI_Type_free(&type), MPI_ERR_TYPE, "MPI_INT");
     CHECK(type == MPI_INT);
-    check_refusal(MPI_Type_get_contents(MPI_INT, 0, 0, 0, NULL, NULL, NULL), MPI_ERR_TYPE, "MPI_INT");
+    CHECK_REFUSAL(MPI_Type_get_contents(MPI_INT, 0, 0, 0, NULL, NULL, NULL), MPI_ERR_TYPE, "MPI_INT");
     MPI_Type_create_f90_integer(4, &type);
-    check_refusal(MPI_Type_free(&type), MPI_ERR_TYPE, "predefined");
+    CHECK_REFUSAL(MPI_Type_free(&type), MPI_ERR_TYPE, "predefined");
 
     MPI_Type_vector(2, 1, 2, MPI_INT, &type);
-    check_refusal(MPI_Type_get_contents(type, 1, 0, 1, &number, NULL, &stale), MPI_ERR_ARG,
+    CHECK_REFUSAL(MPI_Type_get_contents(type, 1, 0, 1, &number, NULL, &stale), MPI_ERR_ARG,
                   "max_integers = 1");
     stale = type;
     MPI_Type_free(&type);
-    check_refusal(MPI_Type_free(&stale), MPI_ERR_TYPE, "datatype");
+    CHECK_REFUSAL(MPI_Type_free(&stale), MPI_ERR_TYPE, "datatype");
 
     MPI_Type_contiguous_c(2, MPI_INT, &type);
-    check_refusal(MPI_Type_get_envelope(type, &number, &number, &number, &number), MPI_ERR_TYPE, "_c form");
+    CHECK_REFUSAL(MPI_Type_get_envelope(type, &number, &number, &number, &number), MPI_ERR_TYPE, "_c form");
     MPI_Type_free(&type);
 }
 
 static void test_packing(void) {
     int data[2] = {1, 2}, packed[2] = {0}, position = 1;
     MPI_Comm self = MPI_COMM_SELF;
-    check_refusal(MPI_Pack(data, 2, MPI_INT, packed, 8, &position, self), MPI_ERR_TRUNCATE, "outsize = 8");
-    check_refusal(MPI_Unpack(packed, 8, &position, data, 2, MPI_INT, self), MPI_ERR_TRUNCATE, "insize = 8");
-    check_refusal(MPI_Pack(NULL, 1, MPI_INT, packed, 8, &position, self), MPI_ERR_BUFFER, "inbuf");
-    check_refusal(MPI_Pack(data, 1, MPI_INT, NULL, 8, &position, self), MPI_ERR_BUFFER, "outbuf");
-    check_refusal(MPI_Pack(data, 1, MPI_INT, packed, 8, &(int){-1}, self), MPI_ERR_ARG, "position = -1");
-    check_refusal(MPI_Pack_c(data, INT64_MAX, MPI_INT, packed, 8, &(MPI_Count){0}, self), MPI_ERR_COUNT,
+    CHECK_REFUSAL(MPI_Pack(data, 2, MPI_INT, packed, 8, &position, self), MPI_ERR_TRUNCATE, "outsize = 8");
+    CHECK_REFUSAL(MPI_Unpack(packed, 8, &position, data, 2, MPI_INT, self), MPI_ERR_TRUNCATE, "insize = 8");
+    CHECK_REFUSAL(MPI_Pack(NULL, 1, MPI_INT, packed, 8, &position, self), MPI_ERR_BUFFER, "inbuf");
+    CHECK_REFUSAL(MPI_Pack(data, 1, MPI_INT, NULL, 8, &position, self), MPI_ERR_BUFFER, "outbuf");
+    CHECK_REFUSAL(MPI_Pack(data, 1, MPI_INT, packed, 8, &(int){-1}, self), MPI_ERR_ARG, "position = -1");
+    CHECK_REFUSAL(MPI_Pack_c(data, INT64_MAX, MPI_INT, packed, 8, &(MPI_Count){0}, self), MPI_ERR_COUNT,
                   "incount");
-    check_refusal(MPI_Pack_external("native", data, 1, MPI_INT, packed, 8, &(MPI_Aint){0}),
+    CHECK_REFUSAL(MPI_Pack_external("native", data, 1, MPI_INT, packed, 8, &(MPI_Aint){0}),
                   MPI_ERR_UNSUPPORTED_DATAREP, "native");
 
     MPI_Datatype type;
     MPI_Type_contiguous(1, MPI_INT, &type);
     MPI_Type_set_name(type, "mine");
-    check_refusal(MPI_Pack(data, 1, type, packed, 8, &position, self), MPI_ERR_TYPE, "mine is not committed");
+    CHECK_REFUSAL(MPI_Pack(data, 1, type, packed, 8, &position, self), MPI_ERR_TYPE, "mine is not committed");
     MPI_Type_free(&type);
     CHECK(position == 1 && packed[0] == 0 && packed[1] == 0 && data[0] == 1 && data[1] == 2);
     CHECK_EQUAL(MPI_Pack(NULL, 0, MPI_INT, NULL, 0, &(int){0}, self), MPI_SUCCESS);

@@ -1,10 +1,7 @@
 /* What the tests of single cases share. */
 #pragma once
 
-#include "check.h"
-
-#include <mpi.h>
-#include <string.h>
+#include "answers.h"
 
 void test_decoding(void);
 void test_external32(void);

@@ -1,7 +1,5 @@
 /* Each test host has a /dev/shm of its own, which stands for a mount whose locks hold on one host only. */
-#include "check.h"
-
-#include <mpi.h>
+#include "answers.h"
 
 static int try_atomic_mode(const char *path) {
     MPI_File file;
@@ -10,8 +8,7 @@ static int try_atomic_mode(const char *path) {
     CHECK_EQUAL(MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_RDWR, MPI_INFO_NULL, &file), MPI_SUCCESS);
     int error = MPI_File_set_atomicity(file, 1);
     MPI_File_close(&file);
-    MPI_Error_class(error, &error);
-    return error;
+    return class_of(error);
 }
 
 int main(void) {

@@ -1,7 +1,7 @@
-/* How much memory this process uses, and whether the machine has enough for a test. */
+/* Large buffers, and whether the machine has enough memory for a test. */
 #pragma once
 
-#include "check.h"
+#include "proc.h"
 
 #include <mpi.h>
 #include <string.h>
@@ -11,19 +11,6 @@
 #define GIBIBYTE (INT64_C(1) << 30)
 
 enum { SKIPPED = 77 };
-
-/* Reads a line such as "Pss:  1234 kB" from a file under /proc. */
-static inline int64_t proc_bytes(const char *path, const char *label) {
-    FILE *file = fopen(path, "r");
-    char line[256];
-    int64_t bytes = -1;
-    while (file && bytes < 0 && fgets(line, sizeof line, file))
-        if (!strncmp(line, label, strlen(label)))
-            bytes = atoll(line + strlen(label)) * 1024;
-    CHECK_THAT(bytes >= 0, "%s has no %s", path, label);
-    fclose(file);
-    return bytes;
-}
 
 static inline int64_t available_bytes(void) {
     long long available = proc_bytes("/proc/meminfo", "MemAvailable:"), limit;

@@ -25,6 +25,7 @@ tutti_mpi_test(p2p VARIANT side_lane ARGS --threads --duplicate ${topics} protoc
 add_test(NAME p2p.mixed_levels
          COMMAND mpiexec --timeout 100 -n 1 $<TARGET_FILE:p2p> --threads --duplicate modes random
                  : -n 2 $<TARGET_FILE:p2p> --duplicate modes random)
+set_tests_properties(p2p.mixed_levels PROPERTIES TIMEOUT 120)
 
 tutti_mpi_test(p2p VARIANT no_cross_memory ENV TUTTI_CROSS_MEMORY=off RANKS 2
                ARGS messages_arrive_when_a_side_computes messages_wake_a_side_that_sleeps

@@ -19,11 +19,8 @@ static struct arguments good(void) {
 
 /* The message names the call, and holds `value` unless that is NULL. */
 static void check_refusal(int error, const char *call, int class, const char *value) {
-    char text[MPI_MAX_ERROR_STRING];
-    int length;
-    CHECK_THAT(class_of(error) == class, "%s gave class %d, not %d", call, class_of(error), class);
-    MPI_Error_string(error, text, &length);
-    CHECK_THAT(strstr(text, call) && (!value || strstr(text, value)), "%s said: %s", call, text);
+    CHECK_REFUSAL(error, class, call);
+    CHECK_REFUSAL(error, class, value ?: "");
 }
 
 #define REFUSE(call, ...) check_refusal(call(__VA_ARGS__), #call, class, value)

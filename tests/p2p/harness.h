@@ -1,9 +1,8 @@
 /* Test cases that register themselves, and what they share. */
 #pragma once
 
-#include "check.h"
+#include "answers.h"
 
-#include <mpi.h>
 #include <stdbool.h>
 
 /* MPI_COMM_WORLD, or with --duplicate a duplicate, which in a job with threads is in a side lane. */
@@ -30,9 +29,6 @@ void test_register(const char *file, const char *name, int fewest_ranks, void (*
 
 /* Makes errors on the predefined communicators return, until the end of the case. */
 void return_errors(void);
-int class_of(int error);
-
-#define CHECK_CLASS(call, expected) CHECK_EQUAL(class_of(call), expected)
 
 int bytes_in(const MPI_Status *status);
 bool was_cancelled(const MPI_Status *status);

@@ -9,12 +9,6 @@ const int protocol_sizes[] = {TINY, SMALL, MEDIUM, LONG};
 int rank, ranks, left, right, sender, receiver;
 MPI_Comm test_world = MPI_COMM_WORLD;
 
-int class_of(int error) {
-    int class = -1;
-    MPI_Error_class(error, &class);
-    return class;
-}
-
 int bytes_in(const MPI_Status *status) {
     int bytes = -1;
     MPI_Get_count(status, MPI_BYTE, &bytes);

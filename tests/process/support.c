@@ -44,35 +44,11 @@ MPI_Info info_of(const char *key, ...) {
     return info;
 }
 
-int rank_in(MPI_Comm comm) {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-int size_of(MPI_Comm comm) {
-    int size;
-    MPI_Comm_size(comm, &size);
-    return size;
-}
-
-int remote_size_of(MPI_Comm comm) {
-    int size;
-    MPI_Comm_remote_size(comm, &size);
-    return size;
-}
-
 int attribute_of(int key) {
     int *value, found;
     MPI_Comm_get_attr(MPI_COMM_WORLD, key, &value, &found);
     CHECK(found);
     return *value;
-}
-
-int class_of(int code) {
-    int class;
-    MPI_Error_class(code, &class);
-    return class;
 }
 
 static void send_to_all(MPI_Comm comm, int peers, int count) {

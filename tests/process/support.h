@@ -1,11 +1,9 @@
 /* For programs that spawn themselves. A child's first argument is the name of its role. */
 #pragma once
 
-#include "check.h"
+#include "answers.h"
 
-#include <mpi.h>
 #include <stdbool.h>
-#include <string.h>
 
 struct role {
     const char *name;
@@ -22,11 +20,7 @@ MPI_Comm spawn(MPI_Comm comm, int count, const char *role, const char *argument)
 /* Keys and values in turn, and then NULL. */
 MPI_Info info_of(const char *key, ...);
 
-int rank_in(MPI_Comm comm);
-int size_of(MPI_Comm comm);
-int remote_size_of(MPI_Comm comm);
 int attribute_of(int key);
-int class_of(int code);
 
 /* Sends messages of each protocol between all pairs, and runs collectives. It takes any communicator. */
 void exercise(MPI_Comm comm);

@@ -1,11 +1,9 @@
 /* Every predefined operation on every predefined type: the right result, or MPI_ERR_OP. */
-#include "check.h"
+#include "answers.h"
 
 #include <limits.h>
 #include <math.h>
-#include <mpi.h>
 #include <stdbool.h>
-#include <string.h>
 
 #ifdef __SIZEOF_FLOAT128__
 typedef __float128 quad;
@@ -175,12 +173,6 @@ static void check_result(const struct type *type, MPI_Op op, char *result, int r
     CHECK_EQUAL(*element(type, result, COUNT), UNTOUCHED);
 }
 
-static void check_class(int code, int expected) {
-    int class;
-    MPI_Error_class(code, &class);
-    CHECK_EQUAL(class, expected);
-}
-
 /* Locally at odd addresses, and then over all ranks as one element of a derived type. */
 static void check_type(const struct type *type) {
     int rank, size;
@@ -195,7 +187,7 @@ static void check_type(const struct type *type) {
         fill(type, in + 1, 0);
         fill(type, inout + 3, 1);
         int code = MPI_Reduce_local(in + 1, inout + 3, COUNT, type->handle, op->handle);
-        check_class(code, op->groups & type->group ? MPI_SUCCESS : MPI_ERR_OP);
+        CHECK_CLASS(code, op->groups & type->group ? MPI_SUCCESS : MPI_ERR_OP);
         if (code != MPI_SUCCESS)
             continue;
         check_result(type, op->handle, inout + 3, 2);
@@ -249,7 +241,7 @@ static void test_derived_types(void) {
     MPI_Datatype *all[] = {&shifted, &gapped, &mixed};
     for (int i = 0; i < COUNT_OF(all); i++) {
         MPI_Type_commit(all[i]);
-        check_class(MPI_Reduce_local((int[]){10, 20, 30, 40}, sums, 1, *all[i], MPI_SUM),
+        CHECK_CLASS(MPI_Reduce_local((int[]){10, 20, 30, 40}, sums, 1, *all[i], MPI_SUM),
                     i ? MPI_ERR_OP : MPI_SUCCESS);
         CHECK(memcmp(sums, (int[]){1, 22, 33, 4}, sizeof sums) == 0);
         MPI_Type_free(all[i]);
@@ -261,13 +253,13 @@ static void test_bad_input(void) {
     double number = 0;
     MPI_Error_string(MPI_Reduce_local(&(double){1}, &number, 1, MPI_DOUBLE, MPI_BXOR), text, &(int){0});
     CHECK_THAT(strstr(text, "MPI_BXOR") && strstr(text, "MPI_DOUBLE"), "%s", text);
-    check_class(MPI_Reduce_local(MPI_IN_PLACE, &number, 1, MPI_DOUBLE, MPI_SUM), MPI_ERR_BUFFER);
-    check_class(MPI_Reduce_local(&number, NULL, 1, MPI_DOUBLE, MPI_SUM), MPI_ERR_BUFFER);
-    check_class(MPI_Reduce_local(NULL, NULL, 0, MPI_DOUBLE, MPI_SUM), MPI_SUCCESS);
+    CHECK_CLASS(MPI_Reduce_local(MPI_IN_PLACE, &number, 1, MPI_DOUBLE, MPI_SUM), MPI_ERR_BUFFER);
+    CHECK_CLASS(MPI_Reduce_local(&number, NULL, 1, MPI_DOUBLE, MPI_SUM), MPI_ERR_BUFFER);
+    CHECK_CLASS(MPI_Reduce_local(NULL, NULL, 0, MPI_DOUBLE, MPI_SUM), MPI_SUCCESS);
     MPI_Op op = MPI_SUM;
-    check_class(MPI_Op_free(&op), MPI_ERR_OP);
+    CHECK_CLASS(MPI_Op_free(&op), MPI_ERR_OP);
     CHECK(op == MPI_SUM);
-    check_class(MPI_Op_create(NULL, 1, &op), MPI_ERR_ARG);
+    CHECK_CLASS(MPI_Op_create(NULL, 1, &op), MPI_ERR_ARG);
 }
 
 int main(int argc, char **argv) {

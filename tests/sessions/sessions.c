@@ -1,9 +1,7 @@
 /* Sessions before, beside, after and without the World model. The argument names the scenario. */
-#include "check.h"
+#include "answers.h"
 
-#include <mpi.h>
 #include <pthread.h>
-#include <string.h>
 
 enum { LONG_COUNT = 200000 };
 
@@ -35,18 +33,6 @@ static MPI_Comm comm_of(MPI_Session session, const char *tag, int count) {
     MPI_Group_free(&all);
     MPI_Group_free(&some);
     return comm;
-}
-
-static int rank_in(MPI_Comm comm) {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-static int size_of(MPI_Comm comm) {
-    int size;
-    MPI_Comm_size(comm, &size);
-    return size;
 }
 
 static void check_sum(MPI_Comm comm) {

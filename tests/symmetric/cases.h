@@ -1,7 +1,7 @@
 /* What the programs of this suite share. */
 #pragma once
 
-#include "check.h"
+#include "proc.h"
 
 #include <shmem.h>
 #include <string.h>
@@ -20,16 +20,4 @@ static inline int previous_pe(void) {
 
 static inline int is_on_this_host(int pe) {
     return shmem_team_translate_pe(SHMEM_TEAM_WORLD, pe, SHMEM_TEAM_SHARED) >= 0;
-}
-
-/* The bytes that a line of a file such as /proc/meminfo gives in kB. */
-static inline size_t proc_bytes(const char *path, const char *key) {
-    FILE *file = fopen(path, "r");
-    CHECK(file);
-    char line[256];
-    do
-        CHECK(fgets(line, sizeof line, file));
-    while (strncmp(line, key, strlen(key)) != 0);
-    fclose(file);
-    return strtoull(line + strlen(key), NULL, 10) * KiB;
 }

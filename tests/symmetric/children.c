@@ -49,7 +49,7 @@ static void test_fork(void) {
     CHECK(write(go[1], "", 1) == 1);
     check_succeeds(child);
     CHECK(value == 2 && prepared == forks && in_child == 0);
-    CHECK(proc_bytes("/proc/self/status", "RssShmem:") < sizeof sparse / 2);
+    CHECK((size_t)proc_bytes("/proc/self/status", "RssShmem:") < sizeof sparse / 2);
     close(go[0]);
     close(go[1]);
 }

@@ -69,7 +69,7 @@ static void test_restart(void) {
 /* With an argument, it runs under a limit of 1 GiB on addresses or on the size of files. */
 int main(int argc, char **argv) {
     (void)argv;
-    size_t memory = argc > 1 ? GiB : proc_bytes("/proc/meminfo", "MemTotal:");
+    size_t memory = argc > 1 ? GiB : (size_t)proc_bytes("/proc/meminfo", "MemTotal:");
     shmem_init();
     size_t share = memory / shmem_n_pes();
     test_growing_in_place(share / 16);

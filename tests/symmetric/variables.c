@@ -42,7 +42,7 @@ static void test_first_values(void) {
     CHECK_EQUAL(shmem_long_g(&set_early, next_pe()), 7);
     CHECK_EQUAL(shmem_long_g(&constants[2], next_pe()), 3);
     CHECK_EQUAL(shmem_char_g(&sparse[sizeof sparse / 2], next_pe()), 9);
-    CHECK(proc_bytes("/proc/self/status", "RssShmem:") < sizeof sparse / 4);
+    CHECK((size_t)proc_bytes("/proc/self/status", "RssShmem:") < sizeof sparse / 4);
 }
 
 static void test_inquiries(void) {

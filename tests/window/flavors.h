@@ -1,11 +1,9 @@
 /* The same window in every kind of memory. Each kind is reached in another way. */
 #pragma once
 
-#include "check.h"
+#include "answers.h"
 
-#include <mpi.h>
 #include <stdbool.h>
-#include <string.h>
 
 enum flavor {
     ON_MALLOC,
@@ -52,13 +50,6 @@ static inline bool is_on_one_host(MPI_Comm comm) {
     return host_size == members;
 }
 
-static inline MPI_Info info_of(const char *key, const char *value) {
-    MPI_Info info;
-    MPI_Info_create(&info);
-    MPI_Info_set(info, key, value);
-    return info;
-}
-
 /* It starts as all zeros. */
 static inline struct window open_window_on(MPI_Comm comm, enum flavor flavor, MPI_Aint bytes) {
     int member, members;
@@ -74,7 +65,7 @@ static inline struct window open_window_on(MPI_Comm comm, enum flavor flavor, MP
         memory = window.to_free = malloc(bytes);
     if (window.from_alloc_mem)
         MPI_Alloc_mem(bytes, MPI_INFO_NULL, &memory);
-    MPI_Info info = info_of("mpi_accumulate_granularity", flavor == ALLOCATED_COARSE ? "4096" : "0");
+    MPI_Info info = info_with("mpi_accumulate_granularity", flavor == ALLOCATED_COARSE ? "4096" : "0");
     if (flavor < ALLOCATED) {
         MPI_Win_create(memory, bytes, 1, info, comm, &win);
     } else if (flavor == SHARED && is_on_one_host(comm)) {

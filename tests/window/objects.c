@@ -66,7 +66,7 @@ static void check_created(void) {
 }
 
 static void check_hints(void) {
-    MPI_Info info = info_of("mpi_minimum_memory_alignment", "65536");
+    MPI_Info info = info_with("mpi_minimum_memory_alignment", "65536");
     MPI_Info_set(info, "accumulate_ordering", "waw, rar");
     MPI_Info_set(info, "same_size", "true");
     void *base;
@@ -77,7 +77,7 @@ static void check_hints(void) {
     check_hint(win, "accumulate_ordering", "rar,waw");
     check_hint(win, "no_locks", "false");
     MPI_Info_free(&info);
-    info = info_of("accumulate_ordering", "none");
+    info = info_with("accumulate_ordering", "none");
     MPI_Info_set(info, "no_locks", "true");
     MPI_Info_set(info, "unknown", "true");
     MPI_Win_set_info(win, info);
@@ -92,7 +92,7 @@ static void check_hints(void) {
 /* Rank r of a host has r integers, so rank 0 has none. */
 static void check_shared(const char *apart) {
     MPI_Comm host = split_by_host(MPI_COMM_WORLD);
-    MPI_Info info = info_of("alloc_shared_noncontig", apart);
+    MPI_Info info = info_with("alloc_shared_noncontig", apart);
     MPI_Win win;
     MPI_Aint bytes;
     int ours, ranks, unit, *base, *theirs, *first;
