@@ -22,7 +22,8 @@ def needs(*commands):
 class NewcomerTest(LauncherTest):
     def setUp(self):
         super().setUp()
-        shutil.copytree(Path(__file__).with_name("project"), self.folder, dirs_exist_ok=True)
+        for path in Path(__file__).with_name("project").iterdir():
+            self.write(path.name, path.read_bytes())  # readable to all, whatever the checkout's modes are
         self.folder.chmod(0o777)
         self.prefix = self.folder / "tutti"
         self.variables = {"PATH": SYSTEM_PATH, "HOME": self.folder}

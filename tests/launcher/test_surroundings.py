@@ -1,7 +1,6 @@
 """Scripts, children, nested jobs, limits and containers."""
 
 import resource
-import subprocess
 
 from support import ACTOR, MPIEXEC, LauncherTest, shell
 
@@ -58,9 +57,9 @@ class Limits(LauncherTest):
         self.assertIn("ulimit -f", result.stderr)
 
     def test_a_bare_container(self):
-        enter = ["unshare", "--map-root-user", "--mount", "--uts", "--net"]
+        enter = self.namespaces("--mount", "--uts", "--net")
         setup = "hostname nowhere.invalid && mount --rbind /tmp /tmp && mount -o remount,bind,ro /tmp"
-        if subprocess.run([*enter, *shell(setup)], capture_output=True, check=False).returncode:
-            self.skipTest("namespaces are not allowed here")
+        if self.command(*enter, *shell(setup), status=None).returncode:
+            self.skipTest("these mounts are not allowed")
         result = self.command(*enter, *shell(f'{setup} && "{MPIEXEC}" -H nowhere:2 {REPORT}'))
         self.assertEqual((sorted(result.stdout.splitlines()), result.stderr), (world(2), ""))
