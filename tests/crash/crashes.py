@@ -9,7 +9,7 @@ from support import BUILD, LauncherTest
 HERE = Path(__file__).resolve().parent
 VICTIM = BUILD / "tests/bin/crash_victim"
 PE = BUILD / "tests/bin/crash_pe"
-REPORT = re.compile(r"^tutti: ranks? ([-,\d]+) on (\S+) ((?:got|failed) .*)\n((?:  .*\n)*)", re.MULTILINE)
+REPORT = re.compile(r"^tutti: ranks? ([-,.\d]+) on (\S+) ((?:got|failed) .*)\n((?:  .*\n)*)", re.MULTILINE)
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 

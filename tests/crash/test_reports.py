@@ -66,6 +66,12 @@ class Signals(CrashTest):
 
         self.assertEqual(until("0-2,4".__eq__, attempt), "0-2,4")
 
+    def test_evenly_spaced_ranks_are_one_run(self):
+        def attempt():
+            return self.report(self.crash(*["null", "nothing"] * 3, "null", ranks=7))[0]
+
+        self.assertEqual(until("0,2,...,6".__eq__, attempt), "0,2,...,6")
+
     def test_ranks_that_fail_differently_are_all_told(self):
         def attempt():
             reports = REPORT.findall(self.crash("null", "call_null", "null", ranks=3).stderr)

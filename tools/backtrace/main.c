@@ -3,13 +3,13 @@
  * Of a host's ranks with the same stack, the first prints and names the others. The death of any rank ends
  * the job, so all wait until each report is out. */
 #include "backtrace/unwind.h"
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/printable.h"
 #include "base/stream.h"
 #include "common/text.h"
 #include "diagnose/ledger.h"
+#include "diagnose/report/ranks.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -90,24 +90,30 @@ static void wait_for_others(int64_t since) {
     }
 }
 
+static int compare_ranks(const void *one, const void *other) {
+    int a = *(const int *)one, b = *(const int *)other;
+    return (a > b) - (a < b);
+}
+
+/* This rank, and those that have the same stack, each once. */
 static char *describe_ranks(uint64_t digest) {
-    int count = ledger_count(ledger), limit = record.rank + 1, alike = 0;
-    for (int i = 0; i < count; i++)
-        limit = (int)max64(limit, ledger_rank_with(ledger, i, digest) + INT64_C(1));
-    bool *is_alike = must_calloc((size_t)limit, sizeof *is_alike);
-    is_alike[record.rank] = true;
-    for (int i = 0; i < count; i++) {
-        int rank = ledger_rank_with(ledger, i, digest);
-        if (rank >= 0 && rank < limit) {
-            is_alike[rank] = true;
-            alike++;
-        }
-    }
-    char *ranges = text_ranges(is_alike, limit),
-         *ranks = text_format("rank%s %s", alike > 1 ? "s" : "", ranges);
-    free(ranges);
-    free(is_alike);
-    return ranks;
+    static int ranks[JOB_MOST_RANKS + 1];
+    int found = 0, count = 0;
+    ranks[found++] = record.rank;
+    for (int i = 0, entries = ledger_count(ledger); i < entries; i++)
+        ranks[found++] = ledger_rank_with(ledger, i, digest);
+    qsort(ranks, (size_t)found, sizeof *ranks, compare_ranks);
+    for (int i = 0; i < found; i++)
+        if (ranks[i] >= 0 && (count == 0 || ranks[i] != ranks[count - 1]))
+            ranks[count++] = ranks[i];
+
+    char *text;
+    size_t length;
+    FILE *out = must_open_memstream(&text, &length);
+    fputs(count > 1 ? "ranks " : "rank ", out);
+    ranks_write(out, ranks, count);
+    fclose(out);
+    return text;
 }
 
 static void report(struct stack_reader *reader, const struct stack *stack, uint64_t digest) {

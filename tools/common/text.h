@@ -28,7 +28,7 @@ bool text_is_one_of(const char *word, const char *choices);
 /* `text` as a number from 1 to `most`; anything else is refused in the name of `what`. */
 int text_to_count(const char *text, int most, const char *what);
 
-/* The numbers below `limit` whose flag is set, as in "0-3,8". */
+/* The numbers below `limit` whose flag is set, as in "0-3,8": whole, and as --cpu-list takes them. */
 char *text_ranges(const bool *flags, int limit);
 
 /* The lines of a file that the user wrote, with comments cut off. Line n is item n - 1. */

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/stream.h"
+#include "diagnose/report/ranks.h"
 #include "diagnose/report/words.h"
 
 #include <stdlib.h>
@@ -59,7 +60,7 @@ static void write_group(FILE *out, const struct graph *graph, const struct entry
         waited = sighting ? min64(waited, graph->by_rank[ranks[i]]->waited) : 0;
     }
     fprintf(out, "\n  %s ", first->is_relative ? "each rank r of" : first->group_size > 1 ? "ranks" : "rank");
-    words_write_ranks(out, ranks, first->group_size);
+    ranks_write(out, ranks, first->group_size);
     fprintf(out, "%s: ", label);
     /* Whole numbers, since the program may have chosen a locale. */
     if (sighting && sighting->state.wait_count > 0)

@@ -2,11 +2,10 @@
 #include "diagnose/report/words.h"
 
 #include "base/stream.h"
+#include "diagnose/report/ranks.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { MOST_RUNS = 16, SHORTEST_STRIDED = 4 };
 
 struct writer {
     FILE *out;
@@ -14,26 +13,6 @@ struct writer {
     int rank;
     bool is_relative;
 };
-
-void words_write_ranks(FILE *out, const int *ranks, int count) {
-    for (int at = 0, runs = 0; at < count; runs++) {
-        struct rank_run run = {0};
-        while (at + run.count < count && rank_run_extend(&run, ranks[at + run.count]))
-            continue;
-        if (runs == MOST_RUNS) {
-            fprintf(out, " and %d more", count - at);
-            return;
-        }
-        fprintf(out, "%s%d", at ? "," : "", run.first);
-        if (run.stride == 1)
-            fprintf(out, "-%d", ranks[at + run.count - 1]);
-        else if (run.count >= SHORTEST_STRIDED)
-            fprintf(out, ",%d,...,%d", ranks[at + 1], ranks[at + run.count - 1]);
-        else
-            run.count = 1;
-        at += run.count;
-    }
-}
 
 static void write_peer(const struct writer *writer, const struct noted_message *message) {
     int size = writer->graph->size;
@@ -75,7 +54,7 @@ static void write_collective(const struct writer *writer, const struct noted_wai
     if (!absentees->count)
         return;
     fprintf(writer->out, ", which rank%s ", absentees->count > 1 ? "s" : "");
-    words_write_ranks(writer->out, absentees->ranks, absentees->count);
+    ranks_write(writer->out, absentees->ranks, absentees->count);
     fprintf(writer->out, " %s not in", absentees->count > 1 ? "are" : "is");
 }
 

@@ -6,6 +6,3 @@
 /* What follows the time for which it has waited, if it waits. Ranks in the same state get the same text. If
  * `is_relative`, peers are named by their distance from the rank. The caller frees it. */
 char *words_for_rank(struct graph *graph, int rank, bool is_relative);
-
-/* As in "0-3,8,10,...,20". A very long list is cut short. */
-void words_write_ranks(FILE *out, const int *ranks, int count);
