@@ -47,6 +47,13 @@ target_link_options(tutti_audit PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,de
 configure_file(audit/valgrind.supp ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tutti/valgrind.supp COPYONLY)
 install(FILES audit/valgrind.supp DESTINATION lib/tutti)
 
+# Hydra has no sanitizer.
+tutti_module(tutti_hydra hydra/hydra.c)
+target_include_directories(tutti_hydra PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(tutti_hydra PRIVATE -fno-sanitize=all)
+target_link_options(tutti_hydra PRIVATE -fno-sanitize=all)
+target_link_libraries(tutti_hydra PRIVATE ${CMAKE_DL_LIBS})
+
 add_subdirectory(wrapper)
 
 tutti_command(tutti_info info/info.c info/status.c)

@@ -151,6 +151,7 @@ static void join(const struct wire *offered, struct boot_address (*open_network)
     if (boot.hosts > 1)
         wire->put(ADDRESS_KEY, open_network());
     fence_and_explain_delay();
+    foreign_reassure_warden();
 
     uint64_t meeting = boot.rank == first ? charter.id : charter_of(first).id;
     if (boot.rank == first && first != 0)

@@ -3,6 +3,9 @@
 
 #include "boot/boot.h"
 
+#include <signal.h>
+#include <stdlib.h>
+
 /* When mpiexec hands a job on, it knows better than the launcher which program a rank runs (the launcher sees
  * one), and which ranks share a host (Hydra takes each mention of a host for another). */
 #define FOREIGN_PROGRAM_VARIABLE JOB_VARIABLE_PREFIX "PROGRAM"
@@ -14,6 +17,17 @@
 
 /* The process that all ranks of this host descend from, if that is not their parent. */
 #define FOREIGN_ANCESTOR_VARIABLE JOB_VARIABLE_PREFIX "ANCESTOR"
+
+/* The process above Hydra's proxy (mpiexec/warden.h). It is reassured by a rank that has passed the first
+ * fence, or has ended by itself. The signal does nothing to a stranger, as in another PID namespace. */
+#define FOREIGN_WARDEN_VARIABLE JOB_VARIABLE_PREFIX "WARDEN"
+#define FOREIGN_WARDEN_SIGNAL SIGURG
+
+static inline void foreign_reassure_warden(void) {
+    pid_t warden = (pid_t)strtol(getenv(FOREIGN_WARDEN_VARIABLE) ?: "", NULL, 10);
+    if (warden > 0)
+        kill(warden, FOREIGN_WARDEN_SIGNAL);
+}
 
 /* Fills `boot`, as boot_join does. It returns false if this process is to run alone. */
 bool foreign_join(struct boot_address (*open_network)(void));

@@ -1,6 +1,7 @@
 """Kills a random process of a job at a random moment: nothing may hang, survive or stay behind.
 
-Usage: kills.py BUILD_FOLDER FIRST_SEED COUNT [OTHER_LAUNCHER WORD...]
+Usage: kills.py BUILD_FOLDER FIRST_SEED COUNT [LAUNCHER WORD...]
+KILLS_PHASE=start-up aims all kills at that phase.
 A seed gives the job, the kind of victim and the delay. What the job has done by then is up to the machine.
 """
 
@@ -24,6 +25,7 @@ TOUR = BUILD / "tests/bin/environment_tour"
 STOPS = ["messages", "collectives", "windows", "file", "symmetric", "spawn"]
 MARKS = [b"", b"started\n", b"finalizing\n"]
 PHASES = ["start-up", "traffic", "finalize"]
+AIM = os.environ.get("KILLS_PHASE")
 TOO_LATE = "too late, and not counted"
 PATIENCE = 30
 PR_SET_CHILD_SUBREAPER = 36
@@ -114,7 +116,7 @@ def try_seed(seed, stops, lengths, folder):
     """Returns what happened, for the tally."""
     chance = random.Random(seed)
     ranks = chance.choice([0, 1, 2, 2, 3, 3, 5, 8])  # 0: without a launcher
-    phase = chance.choice([0, 1, 1, 2])
+    phase = PHASES.index(AIM) if AIM else chance.choice([0, 1, 1, 2])
     kind = chance.choice(["rank", "rank", "rank", "launcher", "launcher", "all launchers"])
     job = start(ranks, chance.sample(stops, len(stops)), folder)
     said = read_until(job.stdout, MARKS[phase])

@@ -11,7 +11,7 @@ endif()
 set(cases joining.WithoutMapping handoff.Seating)
 if(UCX_FOUND)
     list(APPEND cases joining.UnderHydra joining.UnderSlurmPmi2 joining.Surroundings handoff.ToHydra handoff.Details
-                      faults.UnderHydra faults.LeftRunningByPmi2)
+                      faults.UnderHydra faults.WhileHydraStarts faults.LeftRunningByPmi2)
 endif()
 if(UCX_FOUND AND PMIX_FOUND)
     list(APPEND cases joining.UnderPrterun joining.UnderSlurmPmix handoff.ToPrterun handoff.ToSrun

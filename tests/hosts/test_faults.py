@@ -1,7 +1,9 @@
 """A killed rank, a dead host and a cut link end the job in the stated time, with a message."""
 
-from cluster import ACTOR, ClusterTest, Prterun, Slurm, SlurmPmi2
-from support import MPIEXEC
+import sys
+
+from cluster import ACTOR, HERE, ClusterTest, Prterun, Slurm, SlurmPmi2
+from support import BUILD, MPIEXEC, shell
 
 PEER_TIMEOUT = 3
 LAUNCHER_GRACE = 6
@@ -39,6 +41,52 @@ class UnderHydra(ClusterTest):
     def test_exit_from_a_signal_handler(self):
         result = self.on_hosts(MPIEXEC, "--host", "host1,host2", ACTOR, "exit-in-handler", status=None)
         self.assertNotIn("silent", result.stderr)
+
+
+class WhileHydraStarts(ClusterTest):
+    """host3 calls in only when host1's proxy, or host2's, has ended."""
+
+    def with_late_host(self, first_host, first_rank, late_rank, linger=0, **options):
+        agent = f"""#!/bin/sh
+            [ "$2" = host3 ] || exec ssh "$@"
+            until ps -o stat= --ppid $PPID | grep -q Z; do sleep 0.02; done
+            sleep {linger}
+            exec ssh "$@"
+        """
+        flags = ("-launcher-exec", self.write("agent", agent, 0o755), "--host", f"{first_host},host3")
+        ranks = ("-n", 1, *first_rank, ":", "-n", 1, *late_rank)
+        return self.on_hosts(MPIEXEC, *flags, *ranks, hosts=3, **options)
+
+    def test_killed_parent_of_a_rank(self):
+        for host in ("host1", "host2"):
+            result = self.with_late_host(host, shell("kill -9 $PPID; exec sleep 999"), [ACTOR], status=1)
+            self.assertIn("could not start on one of the hosts", result.stderr)
+
+    def test_host_that_is_just_done_early(self):
+        result = self.with_late_host("host2", ["hostname"], ["hostname"], linger=2)
+        self.assertEqual((result.stdout, result.stderr), ("host2\nhost3\n", ""))
+
+    def test_proxy_that_comes_after_all_launchers_are_killed(self):
+        agent = """#!/bin/sh
+            job=$(ps -o ppid= $PPID)
+            kill -STOP $job
+            kill -9 $(ps -o ppid= $job) $job $PPID
+            while [ "$(ps -o ppid= $$)" -eq $PPID ]; do sleep 0.02; done
+            ssh "$@" </dev/null >/dev/null 2>&1
+            touch ended
+        """
+        words = (MPIEXEC, "-launcher-exec", self.write("agent", agent, 0o755), "--host", "host2", ACTOR)
+        self.script('! "$@"; until [ -e ended ]; do sleep 0.02; done', *words)
+
+    def test_ranks_keep_the_users_preloads(self):
+        show = shell('echo "${LD_PRELOAD-none}"')
+        self.assertEqual(self.handed("--host", "host1,host2", *show), 2 * ["none"])
+        variables = {"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        self.assertEqual(self.handed("--host", "host1,host2", *show, variables=variables), 2 * ["libm.so.6"])
+
+    def test_random_kills(self):
+        words = (HERE.parent / "environment/kills.py", BUILD, 1, 6, MPIEXEC, "--host", "host1,host2")
+        self.on_hosts(sys.executable, *words, variables={"KILLS_PHASE": "start-up"})
 
 
 class UnderPrterun(Prterun, UnderHydra):

@@ -36,6 +36,7 @@ PUBLIC = {
     "tutti/openmpi/libmpi_mpifh.so.40": OPEN_MPI,
     "tutti/libtutti_audit.so": like(r"la_\w+"),
     "tutti/libtutti_binding.so": like("binding_module"),
+    "tutti/libtutti_hydra.so": like("execvp", "listen"),
     "tutti/libtutti_dat.so": like("dat_provider_(init|fini)"),
     **{f"tutti/tap/{name}.so": like("tutti_taps", MPI) for name in ("standard", "mpich", "openmpi")},
     "tutti/tap/shmem.so": like("tutti_taps", r"shmem_\w+", OLD_SHMEM),

@@ -141,9 +141,21 @@ int family_continue(void) {
     return take_charge(&watched, getppid());
 }
 
-int family_enter(pid_t parent) {
+/* Returns false if it is too late. */
+static bool die_with(pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    return getppid() == parent ? sigprocmask(SIG_SETMASK, &inherited_mask, NULL) : -1;
+    return getppid() == parent;
+}
+
+int family_enter(pid_t parent) {
+    return die_with(parent) ? sigprocmask(SIG_SETMASK, &inherited_mask, NULL) : -1;
+}
+
+pid_t family_fork(void) {
+    pid_t parent = getpid(), child = fork();
+    if (child == 0 && !die_with(parent))
+        _exit(EXIT_FAILURE);
+    return child;
 }
 
 int family_status_of(int pidfd, int otherwise) {

@@ -28,6 +28,9 @@ int family_shell_status(int wait_status);
 /* For a rank about to exec. Returns 0 or -1, and is safe after vfork. */
 int family_enter(pid_t parent);
 
+/* Like fork, but the child dies with this process. */
+pid_t family_fork(void);
+
 /* The wait status of the ended process behind `pidfd`, where the kernel keeps it for others than a parent. */
 int family_status_of(int pidfd, int otherwise);
 

@@ -100,7 +100,7 @@ static void on_deadline(void) {
     }
 }
 
-/* Hydra does not notice that its ssh has failed, and would wait for that host for ever. */
+/* Hydra does not notice that its ssh or a warden has failed, and would wait for that host for ever. */
 static void look_for_failed_shell(void) {
     static double seen_at;
     if (verdict || witness.is_lost || !family_has_failed_child(launcher)) {
@@ -108,7 +108,7 @@ static void look_for_failed_shell(void) {
     } else if (!seen_at) {
         seen_at = seconds();
     } else if (seconds() - seen_at >= LAST_GRACE) {
-        say("the launcher could not start on one of the hosts; see the remote shell's message");
+        say("the launcher could not start on one of the hosts; see the message above");
         end(EXIT_FAILURE, LAST_GRACE);
     }
 }

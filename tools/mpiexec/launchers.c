@@ -3,10 +3,13 @@
 
 #include "base/alloc.h"
 #include "base/settings.h"
+#include "common/prefix.h"
+#include "hydra/hydra.h"
 #include "mpiexec/environment.h"
 #include "mpiexec/usher.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +25,10 @@ static void add_flag(struct words *command, const char *flag, const char *value)
     words_add(command, value);
 }
 
+static const char *path_of(int descriptor) {
+    return text_format("/proc/%d/fd/%d", getpid(), descriptor);
+}
+
 /* Writes the hosts of the first `ranks` ranks, in their order, and returns the file's path. It is in memory,
  * so that nothing is left behind. `write_run` gets each run of ranks on one host. */
 static const char *write_hosts(const struct seating *seating, int ranks,
@@ -34,7 +41,7 @@ static const char *write_hosts(const struct seating *seating, int ranks,
     }
     if (!file || fflush(file) != 0)
         refuse(EXIT_FAILURE, "cannot write the list of hosts: %m");
-    return text_format("/proc/%d/fd/%d", getpid(), fileno(file));
+    return path_of(fileno(file));
 }
 
 static const char *input_rank(void) {
@@ -138,6 +145,16 @@ static const char *hydra_pattern(void) {
                   : options.tag;
 }
 
+/* By its descriptor, since the loader would split a path at a blank. */
+static void preload_into_hydra(void) {
+    const char *path = prefix_path("lib/tutti/" HYDRA_MODULE), *others = getenv("LD_PRELOAD");
+    int module = open(path, O_RDONLY | O_CLOEXEC);
+    if (module < 0)
+        refuse(EXIT_FAILURE, "cannot open %s: %m", path);
+    setenv("LD_PRELOAD", others ? text_format("%s:%s", others, path_of(module)) : path_of(module), 1);
+    setenv(HYDRA_WARDEN_VARIABLE, prefix_path("bin/mpiexec"), 1);
+}
+
 static void speak_hydra(struct words *command, const struct seating *seating) {
     if (options.input_rank < 0 && !freopen("/dev/null", "r", stdin))
         refuse(EXIT_FAILURE, "cannot open /dev/null: %m");
@@ -221,5 +238,7 @@ struct words launchers_command(const struct seating *seating) {
     words_add(&command, path);
     launcher->speak(&command, seating);
     usher_add_command(&command, seating, launcher->rank_variable);
+    if (launcher->speak == speak_hydra) /* only now, since the usher may have been given LD_PRELOAD */
+        preload_into_hydra();
     return command;
 }

@@ -1,4 +1,5 @@
 /* mpiexec: runs a job on this host, or hands one on several hosts to another launcher. */
+#include "hydra/hydra.h"
 #include "mpiexec/branch.h"
 #include "mpiexec/environment.h"
 #include "mpiexec/family.h"
@@ -10,6 +11,7 @@
 #include "mpiexec/placement.h"
 #include "mpiexec/spawn.h"
 #include "mpiexec/usher.h"
+#include "mpiexec/warden.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,8 @@
 int main(int count, char **arguments) {
     if (count > 1 && strcmp(arguments[1], USHER_FLAG) == 0)
         usher_run(arguments + 2);
+    if (count > 2 && strcmp(arguments[1], HYDRA_WARDEN_FLAG) == 0)
+        return warden_run(arguments + 2);
     if (count == 4 && strcmp(arguments[1], BRANCH_FLAG) == 0)
         return branch_run(arguments + 2);
     if (count == 2 && strcmp(arguments[1], JOB_KEEPER_FLAG) == 0)

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,7 +45,9 @@ void sponsor_rank(const char *name) {
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
     signal(SIGCHLD, SIG_DFL);
-    pid_t rank = fork();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Hydra cannot kill an orphan, and would wait for the end of its output. */
+    pid_t rank = family_fork();
     if (rank == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
         return;
@@ -57,5 +60,6 @@ void sponsor_rank(const char *name) {
         waitpid(rank, &status, 0);
     if (status != 0)
         abort_job(name, status);
+    foreign_reassure_warden();
     _exit(family_shell_status(status));
 }
