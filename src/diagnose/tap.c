@@ -23,8 +23,9 @@ struct detour {
 };
 
 struct rebinding {
-    const struct link_map *library;
     struct table detours;
+    const struct detour *each;
+    size_t count;
 };
 
 static bool profile_is_wanted(void) {
@@ -122,16 +123,23 @@ static void rebind_symbols(const struct rebinding *rebinding, const struct dl_ph
     protect(library, symbols, count * sizeof *symbols, PROT_WRITE);
     for (size_t i = 0; i < count; i++) {
         const struct detour *detour = find_detour(rebinding, library->dlpi_addr + symbols[i].st_value);
-        if (detour)
+        if (detour && symbols[i].st_shndx != SHN_UNDEF)
             symbols[i].st_value = detour->wrapper - library->dlpi_addr;
     }
     protect(library, symbols, count * sizeof *symbols, 0);
 }
 
+static bool has_entry_point(const struct rebinding *rebinding, const struct dl_phdr_info *object) {
+    for (size_t i = 0; i < rebinding->count; i++)
+        if (find_segment(object, PT_LOAD, (const void *)rebinding->each[i].entry.key.low))
+            return true;
+    return false;
+}
+
 static int rebind_object(struct dl_phdr_info *object, size_t size, void *argument) {
     const struct rebinding *rebinding = argument;
     (void)size;
-    if (find_segment(object, PT_LOAD, rebinding->library->l_ld))
+    if (dynamic_value(object, DT_GNU_HASH) && has_entry_point(rebinding, object))
         rebind_symbols(rebinding, object);
     rebind_references(rebinding, object, DT_RELA, DT_RELASZ);
     rebind_references(rebinding, object, DT_JMPREL, DT_PLTRELSZ);
@@ -146,7 +154,7 @@ static void *loaded(void *result) {
 
 static const struct link_map *library_at(const void *address) {
     Dl_info unused;
-    void *library;
+    void *library = NULL;
     dladdr1(address, &unused, &library, RTLD_DL_LINKMAP);
     return library;
 }
@@ -158,24 +166,34 @@ static const struct tap *load_taps(const char *name) {
     return loaded(dlsym(loaded(dlopen(path, RTLD_NOW)), "tutti_taps"));
 }
 
-void tutti_tap_install(const void *inside, const char *name) {
-    if (likely(!profile_is_wanted()))
-        return;
-    struct rebinding rebinding = {.library = library_at(inside)};
-    void *library = loaded(dlopen(rebinding.library->l_name, RTLD_LAZY | RTLD_NOLOAD));
-    const struct tap *taps = load_taps(name);
+/* `scope` is where the entry points are looked up, as for dlsym. */
+static void install(const struct tap *taps, void *scope) {
+    struct table detours = {0};
     size_t count = 0;
     while (taps[count].entry)
         count++;
 
-    struct detour *detours = must_calloc(count, sizeof *detours);
+    struct detour *each = must_calloc(count, sizeof *each);
     for (size_t i = 0; i < count; i++) {
-        *taps[i].original = loaded(dlsym(library, taps[i].entry));
-        detours[i].entry.key.low = (uintptr_t)*taps[i].original;
-        detours[i].wrapper = (uintptr_t)taps[i].wrapper;
-        table_insert(&rebinding.detours, &detours[i].entry);
+        *taps[i].original = loaded(dlsym(scope, taps[i].entry));
+        each[i].entry.key.low = (uintptr_t)*taps[i].original;
+        each[i].wrapper = (uintptr_t)taps[i].wrapper;
+        table_insert(&detours, &each[i].entry);
     }
-    dl_iterate_phdr(rebind_object, &rebinding);
-    free(rebinding.detours.buckets);
-    free(detours);
+    dl_iterate_phdr(rebind_object, &(struct rebinding){detours, each, count});
+    free(detours.buckets);
+    free(each);
+}
+
+void tutti_tap_install(const void *inside, const char *name) {
+    if (unlikely(profile_is_wanted()))
+        install(load_taps(name), loaded(dlopen(library_at(inside)->l_name, RTLD_LAZY | RTLD_NOLOAD)));
+}
+
+void tap_c_library(const struct tap *taps) {
+    install(taps, RTLD_DEFAULT);
+}
+
+bool tap_is_in_engine(const void *code) {
+    return library_at(code) == library_at(load_taps);
 }

@@ -7,6 +7,8 @@
 
 #include "base/compiler.h"
 
+#include <stdbool.h>
+
 struct tap {
     const char *entry; /* one of the entry point's names */
     void *wrapper;
@@ -22,3 +24,8 @@ extern TAP const struct tap tutti_taps[];
 
 /* For the constructor of the library that has the address `inside`. Its module is lib/tutti/tap/NAME.so. */
 void tutti_tap_install(const void *inside, const char *name);
+
+/* Taps functions of the C library, or whatever stands in for them, as a sanitizer's do. */
+void tap_c_library(const struct tap *taps);
+
+bool tap_is_in_engine(const void *code);

@@ -122,9 +122,25 @@ static void newer(void) {
         MPI_Request_free(&requests[i]);
 }
 
-/* Rank r starts and ends r + 1 sessions, of which the last talks. A word makes rank 1 end badly. */
+/* A program that takes over says so. */
+static void leave_by(const char *way) {
+    char *shell[] = {"sh", "-c", "echo $0 $WORD", "after", NULL}, *variables[] = {"WORD=own", NULL};
+    if (strcmp(way, "_exit") == 0)
+        _exit(0);
+    if (strcmp(way, "_Exit") == 0)
+        _Exit(0);
+    if (strcmp(way, "quick_exit") == 0)
+        quick_exit(0);
+    if (strcmp(way, "execvp") == 0)
+        execvp("sh", shell);
+    if (strcmp(way, "execle") == 0)
+        execle("/bin/sh", shell[0], shell[1], shell[2], shell[3], NULL, variables);
+}
+
+/* Rank r starts and ends r + 1 sessions, of which the last talks. A word says how rank 1 ends, and a second
+ * that it does so within a session, or in a child first. */
 static int sessions(void) {
-    const char *ending = words[0] ? words[0] : "";
+    const char *ending = words[0] ? words[0] : "", *when = words[0] && words[1] ? words[1] : "";
     for (int round = 0; round <= rank; round++) {
         MPI_Session session;
         MPI_Group group;
@@ -140,10 +156,14 @@ static int sessions(void) {
             MPI_Comm_free(&comm);
         }
         MPI_Group_free(&group);
+        if (rank == 1 && strcmp(when, "within") == 0)
+            leave_by(ending);
         MPI_Session_finalize(&session);
+        if (strcmp(when, "child") == 0 && fork() == 0)
+            leave_by(ending);
     }
-    if (rank == 1 && strcmp(ending, "_exit") == 0)
-        _exit(0);
+    if (rank == 1)
+        leave_by(ending);
     return 0;
 }
 #endif

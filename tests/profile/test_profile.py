@@ -8,7 +8,7 @@ import unittest
 from collections import Counter, defaultdict
 from decimal import Decimal
 
-from cluster import ClusterTest
+from cluster import ClusterTest, SlurmPmi2
 from support import BUILD, MPIEXEC, PATIENCE, LauncherTest
 
 BIN = BUILD / "tests/bin"
@@ -242,9 +242,18 @@ class Page(ProfileTest):
         result = self.mpiexec("-n", 3, "--profile", KNOWN, "sessions", "waits", status=1)
         self.assertRegex(result.stderr, r"tutti: deadlock(.|\n)* rank 1: waiting .* in MPI_Recv for ")
 
-    def test_rank_that_skips_the_report_ends_the_job(self):
-        result = self.mpiexec("-n", 3, "--profile", KNOWN, "sessions", "_exit", status=1)
-        self.assertRegex(result.stderr, "rank 1 .* exited with status 0 .* before the profile's report")
+    def test_ways_out_after_the_last_session(self):
+        ways = {"_exit": "", "_Exit": "", "quick_exit": "", "execvp": "after\n", "execle": "after own\n"}
+        for way, output in ways.items():
+            self.assert_calls(self.profile(3, KNOWN, "sessions", way), MPI_Session_finalize=(6, 0))
+            self.assertEqual(self.result.stdout, output)
+
+    def test_childs_exit_is_not_the_ranks(self):
+        self.assert_calls(self.profile(3, KNOWN, "sessions", "_exit", "child"), MPI_Session_finalize=(6, 0))
+
+    def test_exit_within_a_session_ends_the_job_as_ever(self):
+        result = self.mpiexec("-n", 3, "--profile", KNOWN, "sessions", "_exit", "within", status=1)
+        self.assertRegex(result.stderr, "rank 1 .* exited with status 0 without calling MPI_Finalize")
 
 
 class Timeline(ProfileTest):
@@ -370,10 +379,13 @@ class Hosts(ProfileTest, ClusterTest):
         result = self.on_hosts(*self.direct, KNOWN, "sessions", variables={"TUTTI_PROFILE": "on"})
         self.assertEqual(Report(result.stderr).matrix(), 4 * [[9, 0, 0, 0]])
 
-    def test_rank_that_skips_the_report_ends_the_job(self):
-        words = (*self.direct, KNOWN, "sessions", "_exit")
-        result = self.on_hosts(*words, variables={"TUTTI_PROFILE": "on"}, status=None)
-        self.assertNotIn("profile of", result.stderr)
+    def test_exit_after_the_last_session(self):
+        """Under Slurm, since Hydra may take any _exit for a failure."""
+        if not shutil.which("srun"):
+            self.skipTest("srun is not installed")
+        words = (*SlurmPmi2.cluster, *SlurmPmi2.direct, KNOWN, "sessions", "_exit")
+        result = self.on_hosts(*words, variables={"TUTTI_PROFILE": "on"})
+        self.assertEqual(Report(result.stderr).matrix(), 4 * [[9, 0, 0, 0]])
 
     def test_setting_that_a_host_lacks(self):
         script = '[ "$(hostname)" = host1 ] && export TUTTI_PROFILE=on; exec "$0" ring'

@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/settings.h"
 #include "mpiexec/branch.h"
 #include "mpiexec/branches.h"
 #include "mpiexec/family.h"
@@ -97,11 +96,7 @@ static void blame_end(int rank, int wait_status) {
         int status = WEXITSTATUS(wait_status);
         const char *omission =
             job.ranks[rank].is_in_mpi ? " without calling MPI_Finalize or shmem_finalize" : "";
-        const char *other_cause = *omission && !status && settings_want_profile()
-                                      ? ", or by _exit or exec before the profile's report"
-                                      : "";
-        blame(rank, status ?: EXIT_FAILURE,
-              text_format("exited with status %d%s%s", status, omission, other_cause));
+        blame(rank, status ?: EXIT_FAILURE, text_format("exited with status %d%s", status, omission));
     }
 }
 

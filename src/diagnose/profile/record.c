@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "diagnose/diagnose.h"
+#include "diagnose/profile/exits.h"
 #include "diagnose/profile/gather.h"
 #include "diagnose/profile/trace.h"
 #include "message/engine.h"
@@ -66,6 +67,8 @@ static bool is_recording(void) {
     return phase == OPEN && !paused_since;
 }
 
+static void close_profile_at_exit(void);
+
 /* The profile is a user of the engine, which so outlasts the faces. */
 static void open_profile(const struct profile_visit *visit) {
     engine_lock();
@@ -84,6 +87,8 @@ static void open_profile(const struct profile_visit *visit) {
         trace_create();
         phase = OPEN;
     }
+    if (visit->call->role == PROFILE_OPENS_ALONE)
+        exits_tap(close_profile_at_exit);
     pthread_mutex_unlock(&mutex);
     engine_unlock();
 }
