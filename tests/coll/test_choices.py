@@ -5,9 +5,9 @@ import re
 import subprocess
 import unittest
 import unittest.mock
-from pathlib import Path
 
-BUILD = Path(os.environ["BUILD"])
+from support import BUILD
+
 CHOICE = re.compile(r"(\w+) on (\d+) ranks: (\w+)/(\w+)$", re.MULTILINE)
 LEVEL = re.compile(r"(\d+) ranks lie in (\d+) (.*)$", re.MULTILINE)
 

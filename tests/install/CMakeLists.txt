@@ -4,7 +4,5 @@ if(TUTTI_SANITIZE OR CMAKE_CROSSCOMPILING)
 endif()
 
 set(version ENV VERSION=${PROJECT_VERSION})
-tutti_python_test(install.build_systems test_build_systems ${version} AT_ONCE 2)
-tutti_python_test(install.tools test_tools ${version} AT_ONCE 2)
-tutti_python_test(install.debian test_debian ${version})
+tutti_python_test(install.use test_debian test_build_systems test_tools ${version} AT_ONCE 2)
 tutti_python_test(install.release test_release ${version} TIMEOUT 1800 CONFIGURATIONS release)

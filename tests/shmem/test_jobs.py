@@ -7,7 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ["BUILD"])
+from support import BUILD
+
 HERE = Path(__file__).parent
 AT = "0x[0-9a-f]+"
 
