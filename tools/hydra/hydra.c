@@ -25,6 +25,7 @@ __attribute__((constructor)) static void restore_variables(void) {
 
 /* If its children kept the socket open after Hydra's death, a proxy could connect, and would wait for ever.
  */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int listen(int socket, int backlog) {
     fcntl(socket, F_SETFD, FD_CLOEXEC);
     return ((typeof(listen) *)dlsym(RTLD_NEXT, "listen"))(socket, backlog);
@@ -37,6 +38,7 @@ static void quote_for_shell(char *quoted, const char *word) {
 }
 
 /* Puts the warden before a proxy's command, whether that runs here or follows a remote shell's words. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int execvp(const char *file, char *const words[]) {
     size_t count = 0, proxy = 0;
     while (words[count])
