@@ -11,17 +11,26 @@ void copy_expect(const char *to, int64_t bytes) {
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-enum { CACHED_BYTES = 1 << 20 };
+enum { STRANDS = 3 };
 
+__attribute__((target("avx2"))) static inline void copy_line(char *to, const char *from) {
+    for (int i = 0; i < CACHE_LINE; i += sizeof(__m256i))
+        _mm256_store_si256((__m256i *)(to + i), _mm256_loadu_si256((const __m256i *)(from + i)));
+}
+
+/* The CPU prefetches only so far ahead in each page, so several strands keep more lines on their way. */
 __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char *from, int64_t bytes) {
     int64_t done = -(intptr_t)to & (CACHE_LINE - 1);
+    int64_t strand = bytes >= COPY_STRANDED_BYTES ? (bytes - done) / STRANDS & -CACHE_LINE : 0;
     memcpy(to, from, CACHE_LINE);
-    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
+    for (int64_t end = done + strand; done < end; done += CACHE_LINE)
+#pragma GCC unroll 3
+        for (int i = 0; i < STRANDS; i++)
+            copy_line(to + done + i * strand, from + done + i * strand);
+    for (done += (STRANDS - 1) * strand; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
         if (done + PREFETCH_BYTES < bytes)
             cpu_prefetch_to_write(to + done + PREFETCH_BYTES);
-        for (int i = 0; i < CACHE_LINE; i += sizeof(__m256i))
-            _mm256_store_si256((__m256i *)(to + done + i),
-                               _mm256_loadu_si256((const __m256i *)(from + done + i)));
+        copy_line(to + done, from + done);
     }
     memcpy(to + bytes - CACHE_LINE, from + bytes - CACHE_LINE, CACHE_LINE);
 }
@@ -29,7 +38,7 @@ __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char
 /* memcpy uses the string move, which on Zen 3 and 4 is seven times slower when the target lies a few bytes
  * further into its page than the source, as a block from malloc does. */
 void copy_long(void *to, const void *from, int64_t bytes) {
-    if (bytes <= CACHED_BYTES && __builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx2"))
         copy_by_vectors(to, from, bytes);
     else
         memcpy(to, from, (size_t)bytes);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { COPY_LONG_BYTES = 2048 };
+enum { COPY_LONG_BYTES = 2048, COPY_STRANDED_BYTES = 8000 };
 
 /* For COPY_LONG_BYTES or more. */
 void copy_long(void *to, const void *from, int64_t bytes);

@@ -65,7 +65,7 @@ static void test_every_length_near_a_change_of_method(void **state) {
     (void)state;
     check_lengths(0, 4 * CACHE_LINE);
     check_lengths(COPY_LONG_BYTES - CACHE_LINE, COPY_LONG_BYTES + 2 * CACHE_LINE);
-    check_lengths(1 << 20, (1 << 20) + 1);
+    check_lengths(COPY_STRANDED_BYTES - 1, COPY_STRANDED_BYTES + 3 * CACHE_LINE);
 }
 
 static void test_every_pair_of_alignments(void **state) {
