@@ -3,6 +3,7 @@ add_library(tutti SHARED)
 set_target_properties(tutti PROPERTIES SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(tutti PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                                   LINKER:-Bsymbolic LINKER:-z,nodelete) # its handlers outlast a dlclose
+target_link_options(tutti PRIVATE -static-libgcc) # a wait takes its own stack, and must load nothing for that
 install(TARGETS tutti LIBRARY DESTINATION lib NAMELINK_SKIP)
 
 function(tutti_room room)

@@ -72,7 +72,7 @@ struct noted_state {
 struct noted_stack {
     uint64_t digest; /* equal in processes that stand at the same place, wherever their code is mapped */
     struct stack stack;
-    char entry[48]; /* the entry point, if the calling instruction tells it */
+    uintptr_t entry; /* the entry point, if the calling instruction tells it; or 0 */
 };
 
 /* Why a rank that waits may yet go on, though all others wait too. */

@@ -16,8 +16,8 @@ struct stack {
     uintptr_t addresses[STACK_MOST_DEPTH]; /* innermost first; each lies within its call instruction */
 };
 
-/* The caller's stack. Not for a signal handler: the first call loads the compiler's unwinder. */
-void stack_capture(struct stack *stack);
+/* Whether the object at this path, which may be NULL, is one of Tutti's libraries. */
+bool stack_is_our_object(const char *path);
 
 /* Its texts last until its reader is closed. */
 struct stack_frame {
@@ -39,6 +39,9 @@ void stack_reader_close(struct stack_reader *reader);
 /* Fills `frames`, innermost first, and returns how many. An inlined call is a frame of its own. It
  * stops at main: what lies beyond tells nothing, and is slow to name. */
 int stack_name(struct stack_reader *reader, const struct stack *stack, struct stack_frame *frames, int most);
+
+/* The entry point at an address, such as "MPI_Recv", or NULL. */
+const char *stack_name_entry(struct stack_reader *reader, uintptr_t address);
 
 /* The innermost call from the program into Tutti. `call` is the entry point, such as "MPI_Recv", or NULL if
  * it has left the stack by a tail call. Returns false if the stack holds no such call. */

@@ -3,6 +3,7 @@
 #include "diagnose/survey.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "boot/thread.h"
@@ -14,9 +15,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/timerfd.h>
+#include <ucontext.h>
 #include <unistd.h>
 
-enum { NO_SIGHTINGS = -1 };
+enum { NO_SIGHTINGS = -1, REPORT_STACK_BYTES = 4 << 20 };
 
 struct answer {
     int64_t stillness;
@@ -59,10 +61,13 @@ static int64_t answer_survey(const void *request, int64_t bytes, void *reply, in
     struct answer *answer = reply;
     answer->stillness = judge_stillness();
     answer->is_next_in_job = is_next_host_in_job();
-    answer->count = first < 0 ? 0 : (int32_t)min64(boot.host_size - first, count_of(answer->sightings));
-    for (int i = 0; i < answer->count; i++)
-        sighting_take(&answer->sightings[i], record_at(host_records(), first + i), &places);
-    return (char *)&answer->sightings[max64(answer->count, 0)] - (char *)answer;
+    int64_t wanted = first < 0 ? 0 : min64(boot.host_size - first, count_of(answer->sightings));
+    int64_t end = clock_nanoseconds() + MILLISECONDS(200); /* naming is slow, and the pulses must go on */
+    for (answer->count = 0; answer->count < wanted && (!answer->count || clock_nanoseconds() < end);
+         answer->count++)
+        sighting_take(&answer->sightings[answer->count], record_at(host_records(), first + answer->count),
+                      &places);
+    return (char *)&answer->sightings[answer->count] - (char *)answer;
 }
 
 static bool ask(int rank, int32_t first, struct answer *answer) {
@@ -137,11 +142,27 @@ static void survey_free(struct survey *survey) {
     free(survey);
 }
 
-void survey_report_deadlock(void) {
+static void report_deadlock(void) {
     struct survey *survey = survey_own_host();
     print(survey, "deadlock: every rank waits, and none can go on",
           "\n  The job ends here. TUTTI_DEADLOCK=off lets it hang, as for a debugger.");
     survey_free(survey);
+}
+
+/* libdw needs more stack than a thread or a coroutine may have. A new thread would not do, since this one may
+ * hold the loader's lock; nor swapcontext, of which AddressSanitizer warns. */
+void survey_report_deadlock(void) {
+    static ucontext_t waiter, reporter;
+    static bool has_reported;
+    getcontext(&waiter);
+    if (has_reported)
+        return;
+    has_reported = true;
+    getcontext(&reporter);
+    reporter.uc_stack = (stack_t){.ss_sp = must_malloc(REPORT_STACK_BYTES), .ss_size = REPORT_STACK_BYTES};
+    reporter.uc_link = &waiter;
+    makecontext(&reporter, report_deadlock, 0);
+    setcontext(&reporter);
 }
 
 static void explain_doubt(const struct survey *survey, char *text, size_t size) {
@@ -197,6 +218,8 @@ void survey_suspect_deadlock(int64_t patience, int64_t now) {
     pthread_t thread;
     if (thread_start(&thread, THREAD_OF_SURVEYS, follow_suspicion, (void *)(intptr_t)patience) == 0)
         pthread_detach(thread);
+    else
+        atomic_store_explicit(&is_suspecting, false, memory_order_relaxed);
 }
 
 static void on_time_out(int timer) {

@@ -1,18 +1,20 @@
-/* A stack, a digest of it, and the entry point by which it came in. */
+/* A stack, a digest of it, and the entry point by which it came in.
+ *
+ * Any correct program may come here, so this loads and names nothing: another thread may be holding the
+ * loader's lock in a constructor that waits for this one. And it goes no further than the program's call,
+ * since a coroutine's stack need not have a proper end. */
 #include "diagnose/whereabouts.h"
 
 #include "base/hash.h"
 
-#include <dlfcn.h>
 #include <link.h>
-#include <stdio.h>
 #include <string.h>
-
-enum { MOST_PARTS_TO_ENTRY = 5 }; /* a sanitizer, the engine, an ABI, a tap and the program */
+#include <unwind.h>
 
 /* A readable part of a loaded object. */
 struct part {
     uintptr_t start, end, object;
+    bool is_ours;
 };
 
 static int look_in_object(struct dl_phdr_info *object, size_t size, void *state) {
@@ -22,7 +24,8 @@ static int look_in_object(struct dl_phdr_info *object, size_t size, void *state)
         const ElfW(Phdr) *header = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + header->p_vaddr;
         if (header->p_type == PT_LOAD && header->p_flags & PF_R && part->start - start < header->p_memsz) {
-            *part = (struct part){start, start + header->p_memsz, object->dlpi_addr};
+            *part = (struct part){start, start + header->p_memsz, object->dlpi_addr,
+                                  stack_is_our_object(object->dlpi_name)};
             return 1;
         }
     }
@@ -69,28 +72,36 @@ static void *callee_of(uintptr_t end) {
 }
 #endif
 
+struct walk {
+    struct noted_stack *noted;
+    struct part part;
+    uintptr_t engine;
+};
+
 /* An entry point that ends in a jump has left the stack, but the instruction that called it has not. */
-static void name_entry(struct noted_stack *noted, uintptr_t caller) {
-    void *callee = callee_of(caller + 1);
-    Dl_info found;
-    if (!callee || !dladdr(callee, &found) || found.dli_saddr != callee || !found.dli_sname)
-        return;
-    const char *name = found.dli_sname + (*found.dli_sname == 'p' || *found.dli_sname == 'P');
-    if (strncmp(name, "MPI_", strlen("MPI_")) == 0 || strncmp(name, "shmem_", strlen("shmem_")) == 0)
-        snprintf(noted->entry, sizeof noted->entry, "%s", name);
+static void note_entry(const struct walk *walk, uintptr_t caller) {
+    uintptr_t callee = (uintptr_t)callee_of(caller + 1);
+    struct part part = part_around(callee);
+    if (!walk->noted->entry && part.is_ours && part.object != walk->engine)
+        walk->noted->entry = callee;
+}
+
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *state) {
+    struct walk *walk = state;
+    struct noted_stack *noted = walk->noted;
+    uintptr_t address = _Unwind_GetIP(frame) - 1;
+    if (address < walk->part.start || address >= walk->part.end) {
+        walk->part = part_around(address);
+        note_entry(walk, address);
+    }
+    noted->stack.addresses[noted->stack.depth++] = address;
+    noted->digest =
+        hash_add(hash_add(noted->digest, address - walk->part.object), walk->part.end - walk->part.start);
+    return walk->part.is_ours && noted->stack.depth < STACK_MOST_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 void whereabouts_capture(struct noted_stack *noted) {
+    struct part engine = part_around((uintptr_t)whereabouts_capture);
     *noted = (struct noted_stack){0};
-    stack_capture(&noted->stack);
-    struct part part = {0};
-    for (int i = 0, parts = 0; i < noted->stack.depth; i++) {
-        uintptr_t address = noted->stack.addresses[i];
-        if (address < part.start || address >= part.end) {
-            part = part_around(address);
-            if (parts++ < MOST_PARTS_TO_ENTRY && !*noted->entry)
-                name_entry(noted, address);
-        }
-        noted->digest = hash_add(hash_add(noted->digest, address - part.object), part.end - part.start);
-    }
+    _Unwind_Backtrace(note_frame, &(struct walk){noted, engine, engine.object});
 }

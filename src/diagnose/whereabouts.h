@@ -3,5 +3,6 @@
 
 #include "diagnose/record.h"
 
-/* It takes the loader's lock, whose holder may want the engine's; so the caller must not hold that. */
+/* It locks the list of loaded objects, whose holder may want the engine's lock; so the caller must not hold
+ * that. */
 void whereabouts_capture(struct noted_stack *noted);

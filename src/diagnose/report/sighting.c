@@ -39,10 +39,8 @@ static struct place name_place(pid_t process, const struct noted_stack *noted) {
     struct stack_frame caller;
     if (stack_find_call(reader, &noted->stack, &call, &caller)) {
         stack_frame_describe(&caller, place.caller, sizeof place.caller);
-        snprintf(place.call, sizeof place.call, "%s", call ?: "");
+        snprintf(place.call, sizeof place.call, "%s", stack_name_entry(reader, noted->entry) ?: call ?: "");
     }
-    if (*noted->entry)
-        memcpy(place.call, noted->entry, sizeof place.call);
     MAKE_PRINTABLE(place.call);
     MAKE_PRINTABLE(place.caller);
     stack_reader_close(reader);

@@ -100,15 +100,6 @@ static int find_functions(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *nest
     return 0;
 }
 
-static bool is_our_library(const char *path) {
-    static const char *const starts[] = {"libtutti", "libmpi.",    "libmpi_",
-                                         "libmpich", "libmpifort", "libshmem"};
-    for (size_t i = 0; path && i < count_of(starts); i++)
-        if (starts_with(basename(path), starts[i]))
-            return true;
-    return path && strstr(path, "/lib/tutti/");
-}
-
 /* A program calls MPI_Recv, which is an alias of PMPI_Recv, and jumps to full_MPI_Recv past its shortcut. */
 static struct stack_frame as_called(struct stack_frame frame) {
     if (frame.is_ours && starts_with(frame.function, "full_MPI"))
@@ -127,7 +118,7 @@ static struct stack_frame name_by_symbol(struct stack_reader *reader, Dwfl_Modul
     return (struct stack_frame){.function = demangle(reader, libdw.dwfl_module_addrname(module, address)),
                                 .object = object,
                                 .offset = address - bias,
-                                .is_ours = is_our_library(object)};
+                                .is_ours = stack_is_our_object(object)};
 }
 
 static int name_address(struct stack_reader *reader, uintptr_t address, struct stack_frame *frames,

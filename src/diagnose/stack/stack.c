@@ -1,21 +1,28 @@
 /* What can be done with a stack whether or not the build has libdw. */
 #include "diagnose/stack.h"
 
-#include <execinfo.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-NOINLINE void stack_capture(struct stack *stack) {
-    void *returns[STACK_MOST_DEPTH + 1];
-    stack->depth = (int32_t)max64(0, backtrace(returns, count_of(returns)) - 1);
-    for (int i = 0; i < stack->depth; i++)
-        stack->addresses[i] = (uintptr_t)returns[i + 1] - 1;
+bool stack_is_our_object(const char *path) {
+    static const char *const starts[] = {"libtutti", "libmpi.",    "libmpi_",
+                                         "libmpich", "libmpifort", "libshmem"};
+    for (size_t i = 0; path && i < count_of(starts); i++)
+        if (strncmp(basename(path), starts[i], strlen(starts[i])) == 0)
+            return true;
+    return path && strstr(path, "/lib/tutti/");
 }
 
 static bool is_entry_point(const char *function) {
     return function && (strncasecmp(function, "MPI", 3) == 0 || strncmp(function, "shmem", 5) == 0 ||
                         strncmp(function, "dat_", 4) == 0);
+}
+
+const char *stack_name_entry(struct stack_reader *reader, uintptr_t address) {
+    struct stack_frame frames[STACK_MOST_DEPTH];
+    int count = stack_name(reader, &(struct stack){address != 0, {address}}, frames, count_of(frames));
+    return count && is_entry_point(frames[count - 1].function) ? frames[count - 1].function : NULL;
 }
 
 bool stack_find_call(struct stack_reader *reader, const struct stack *stack, const char **call,
