@@ -70,10 +70,11 @@ static struct share share_of(const struct io_access *access) {
     return share;
 }
 
-static bool is_worth_merging(const struct share *shares, int size, enum direction direction) {
+static bool is_worth_merging(const struct share *shares, const struct group *group,
+                             enum direction direction) {
     int64_t low = INT64_MAX, high = 0, ranks = 0;
     __int128 ranges = 0, bytes = 0, runs = 0;
-    for (const struct share *share = shares; share < shares + size; share++) {
+    for (const struct share *share = shares; share < shares + group->size; share++) {
         if (share->objects)
             return false;
         if (share->bytes == 0)
@@ -85,6 +86,9 @@ static bool is_worth_merging(const struct share *shares, int size, enum directio
         runs += share->runs;
         ranks++;
     }
+    /* Out of one host's cache, sieving twice the data costs no more copies than merging, and no waits. */
+    if (direction == READING && ranges <= 2 * bytes && roster_is_local(group->members))
+        return false;
     int least_runs = direction == READING ? LEAST_READ_RUNS : LEAST_WRITTEN_RUNS;
     bool are_close = ranges > high - low || (bytes == high - low && ranks >= LEAST_ADJOINING_RANKS);
     return ranks > 1 && are_close && bytes * least_runs < runs * shares[0].window_bytes;
@@ -200,7 +204,7 @@ static enum status step_access(struct io_exchange *exchange, struct io_access *a
     exchange->merge.access = access;
     start_telling_shares(exchange);
     COLL_AWAIT_UNTIL(exchange, meeting_is_over(exchange));
-    if (is_worth_merging(exchange->shares, group->size, access->direction)) {
+    if (is_worth_merging(exchange->shares, group, access->direction)) {
         if (access->direction == READING && is_aggregator(exchange))
             see_other_hosts(exchange->file);
         begin_merge(exchange);
