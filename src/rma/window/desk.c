@@ -111,6 +111,7 @@ static void attend(bool takes_copies) {
     bool is_copy = atomic_load_explicit(&request->errand, memory_order_relaxed) == ERRAND_COPY;
     if (is_copy && !takes_copies)
         return;
+    cpu_prefetch_to_write(&own->answer);
     last_seen = number;
     if (!take(own, number))
         return;
@@ -168,6 +169,10 @@ static bool wait_a_little(struct visit *visit) {
     int64_t now = clock_nanoseconds();
     visit->since = visit->since ? visit->since : now;
     return now - visit->since < visit->patience;
+}
+
+void desk_expect(const struct desk *desk) {
+    cpu_prefetch_to_write(&desk->request);
 }
 
 void desk_leave(struct desk *desk) {

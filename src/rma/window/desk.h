@@ -25,6 +25,10 @@ const char *desk_ask(struct desk *desk, struct peer *owner, const void *request,
                      int64_t nanoseconds);
 void desk_leave(struct desk *desk);
 
+/* Says that a visit comes soon. Taking its cache line now overlaps half a hand-over with writing the request.
+ */
+void desk_expect(const struct desk *desk);
+
 /* A long put or get, or an update that fetches nothing, between the owner's `address` and `local`'s packed
  * form from `offset` on. */
 struct long_copy {

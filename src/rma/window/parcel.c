@@ -122,6 +122,8 @@ static void send_unasked(struct chore *chore) {
 }
 
 static struct parcel *begin(struct window *window, int rank) {
+    if (window->members[rank].desk)
+        desk_expect(window->members[rank].desk);
     while (list_is_empty(&spare) && parcel_count == MOST_PARCELS) {
         bool is_asked = !list_is_empty(&asked);
         struct parcel *oldest = container_of(is_asked ? asked.next : waiting.next, struct parcel, link);
