@@ -13,8 +13,8 @@
 #include "boot/mapping.h"
 #include "boot/service.h"
 #include "boot/socket.h"
+#include "boot/thread.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -209,7 +209,7 @@ void foreign_abort(int exit_status) {
         return;
     host_note_ending();
     pthread_t thread;
-    pthread_create(&thread, NULL, exit_soon, must_copy(&exit_status, sizeof exit_status));
+    thread_start(&thread, THREAD_OF_SERVICE, exit_soon, must_copy(&exit_status, sizeof exit_status));
     fflush(stdout);
     fflush(stderr);
     log_wait_until_read();

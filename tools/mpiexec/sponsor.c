@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Hydra hangs up on a rank that has finalized, and then rightly lets the others finish. */
+/* A rank that has finalized shuts the link, and Hydra then rightly lets the others finish. */
 static bool has_finalized(int link) {
     struct pollfd source = {.fd = link, .events = POLLRDHUP};
     return poll(&source, 1, 0) == 1;
