@@ -24,8 +24,10 @@ void table_grow(struct table *table);
 void table_free(struct table *table);
 
 static inline struct table_entry **table_bucket(const struct table *table, struct table_key key) {
-    /* The high bits of this product spread a run of consecutive keys evenly. */
-    return &table->buckets[(key.high + key.low) * 0x9e3779b97f4a7c15U >> table->shift];
+    /* Consecutive keys share a cache line of buckets, and the product's high bits spread the lines evenly. */
+    enum { IN_LINE = CACHE_LINE / sizeof *table->buckets };
+    uint64_t line = (key.high + key.low / IN_LINE) * 0x9e3779b97f4a7c15U >> table->shift;
+    return &table->buckets[line ^ key.low % IN_LINE];
 }
 
 static inline struct table_entry *table_find(const struct table *table, struct table_key key) {

@@ -1,6 +1,7 @@
 /* Joins our launcher's job or another's, or makes a job of one. */
 #include "boot/boot.h"
 
+#include "base/affinity.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/settings.h"
@@ -9,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -71,17 +71,6 @@ static void die_with_launcher(void) {
         log_fatal("mpiexec is gone");
 }
 
-/* Being woken by the launcher may have pulled ranks onto one CPU. This moves us without confining us. */
-static void move_to(int cpu) {
-    cpu_set_t allowed, home = {0};
-    if (cpu < 0 || cpu == sched_getcpu() || sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
-        !CPU_ISSET(cpu, &allowed))
-        return;
-    CPU_SET(cpu, &home);
-    sched_setaffinity(0, sizeof home, &home);
-    sched_setaffinity(0, sizeof allowed, &allowed);
-}
-
 static bool join_launcher(void) {
     const char *name = getenv(JOB_SOCKET_VARIABLE), *rank = getenv(JOB_RANK_VARIABLE);
     if (!name || !rank)
@@ -106,7 +95,7 @@ static bool join_launcher(void) {
     die_with_launcher();
     /* Under Yama, this lets the launcher's other children use process_vm_readv on us. */
     prctl(PR_SET_PTRACER, launcher_id);
-    move_to(welcome.home_cpu);
+    affinity_move_to(welcome.home_cpu); /* being woken by the launcher may have pulled ranks onto one CPU */
     return true;
 }
 

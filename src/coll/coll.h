@@ -107,8 +107,8 @@ struct coll_parked *coll_park(const struct coll_call *call, bool repeatable);
 /* Starts the call, which ends `request`, perhaps before this returns. */
 void coll_start(struct coll_parked *parked, struct request *request);
 
-/* What to tell the one way to wait, while the call runs. */
-struct wait_reason coll_wait_reason(const struct coll_parked *parked);
+/* Says that a wait for the running call begins, and returns what to tell the one way to wait. */
+struct wait_reason coll_wait_reason(struct coll_parked *parked);
 
 /* Ends a running call with STATUS_CANCELLED; nothing touches its buffers afterwards. The group must be
  * sealed, and is good for nothing more: abandon all its calls, and release it. */

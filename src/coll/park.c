@@ -6,6 +6,8 @@
 #include "message/progress.h"
 #include "message/wait.h"
 
+enum { FEW_BLOCKS = 8 };
+
 struct coll_parked {
     struct chore chore;
     struct request *request;
@@ -13,6 +15,7 @@ struct coll_parked {
     struct coll_call call;
     struct reducer reducer;
     struct coll_task task;
+    struct span sent_blocks[FEW_BLOCKS], received_blocks[FEW_BLOCKS];
 };
 
 static struct pool pool;
@@ -45,9 +48,17 @@ static void step(struct chore *chore) {
         chore_schedule(chore);
 }
 
-static void copy_blocks(struct coll_buffer *buffer) {
-    if (buffer->blocks)
-        buffer->blocks = must_copy(buffer->blocks, (size_t)buffer->block_count * sizeof *buffer->blocks);
+static void copy_blocks(struct coll_buffer *buffer, struct span *few) {
+    if (!buffer->blocks)
+        return;
+    size_t bytes = (size_t)buffer->block_count * sizeof *buffer->blocks;
+    buffer->blocks =
+        memcpy(buffer->block_count <= FEW_BLOCKS ? few : must_malloc(bytes), buffer->blocks, bytes);
+}
+
+static void free_blocks(const struct coll_buffer *buffer) {
+    if (unlikely(buffer->block_count > FEW_BLOCKS))
+        free(buffer->blocks);
 }
 
 struct coll_parked *coll_park(const struct coll_call *call, bool repeatable) {
@@ -55,8 +66,8 @@ struct coll_parked *coll_park(const struct coll_call *call, bool repeatable) {
     parked->chore = (struct chore){.run = step};
     parked->stepping = false;
     parked->call = *call;
-    copy_blocks(&parked->call.send);
-    copy_blocks(&parked->call.receive);
+    copy_blocks(&parked->call.send, parked->sent_blocks);
+    copy_blocks(&parked->call.receive, parked->received_blocks);
     if (call->reducer) {
         parked->reducer = *call->reducer;
         parked->call.reducer = &parked->reducer;
@@ -70,6 +81,7 @@ struct coll_parked *coll_park(const struct coll_call *call, bool repeatable) {
 void coll_start(struct coll_parked *parked, struct request *request) {
     request->status = STATUS_PENDING;
     parked->request = request;
+    parked->task.is_awaited = false;
     task_begin_next(&parked->task, &parked->call, &parked->chore);
     list_append(&coll_waiting, &parked->task.waiting_link);
     step(&parked->chore);
@@ -80,7 +92,8 @@ void coll_abandon(struct coll_parked *parked) {
     end(parked, STATUS_CANCELLED);
 }
 
-struct wait_reason coll_wait_reason(const struct coll_parked *parked) {
+struct wait_reason coll_wait_reason(struct coll_parked *parked) {
+    parked->task.is_awaited = true;
     return wait_in_group(coll_kind_name(parked->call.kind), parked->call.group);
 }
 
@@ -90,10 +103,8 @@ const struct coll_mismatch *coll_mismatch_of(const struct coll_parked *parked) {
 
 void coll_free(struct coll_parked *parked) {
     call_release_data(&parked->call);
-    if (parked->call.send.blocks)
-        free(parked->call.send.blocks);
-    if (parked->call.receive.blocks)
-        free(parked->call.receive.blocks);
+    free_blocks(&parked->call.send);
+    free_blocks(&parked->call.receive);
     group_release(parked->call.group);
     pool_give(&pool, parked);
 }

@@ -47,6 +47,7 @@ struct coll_task {
     _Alignas(16) char state[COLL_STATE_BYTES]; /* not cleared */
 
     /* Of a top call only: */
+    bool is_awaited;               /* a parked one, by a thread with nothing else to do */
     struct list waiting_link;      /* in coll_waiting, while it waits */
     struct coll_mismatch mismatch; /* once that is the outcome */
 };
@@ -124,6 +125,11 @@ void coll_start_child(struct coll_task *task, const struct coll_call *call);
 /* Memory that lasts until the task ends: plain bytes, or room for `count` elements as they lie in memory. */
 void *coll_scratch(struct coll_task *task, int64_t bytes);
 struct span coll_scratch_span(struct coll_task *task, int64_t count, struct layout *layout);
+
+/* Whether its step may watch for a moment, rather than return. */
+static inline bool coll_may_watch(const struct coll_task *task) {
+    return !task->chore || task->top->is_awaited;
+}
 
 /* Bitwise AND, for votes. */
 extern const struct reducer coll_all_bytes;

@@ -189,7 +189,8 @@ static void add_users(struct dat_dispatcher *dispatcher, int change) {
 /* The time runs from the first look at the clock, which a short wait never takes. */
 static void step_until_woken(struct dat_dispatcher *dispatcher, DAT_TIMEOUT microseconds) {
     struct dat_adapter *adapter = dispatcher->object.adapter;
-    struct waiter waiter = {.lane = main_lane, .reason = wait_for("a DAT event")};
+    struct waiter waiter;
+    wait_begin(&waiter, main_lane, wait_for("a DAT event"));
     int64_t end = microseconds == DAT_TIMEOUT_INFINITE ? INT64_MAX : 0;
     for (unsigned steps = 1; !dispatcher->woken && !dispatcher->unwaitable; steps++) {
         tutti_wait_step(&waiter);

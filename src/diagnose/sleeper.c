@@ -91,9 +91,18 @@ static bool is_open_to_other_jobs(void) {
     return service_handler_of(SERVICE_SEGMENT);
 }
 
-/* Without the engine's lock, no other thread may call while this one is inside. */
+static bool waits_for(int kind) {
+    list_for_each (link, &watches)
+        if ((int)watch_at(link)->waiter->reason.kind == kind)
+            return true;
+    return false;
+}
+
+/* Without the engine's lock, no other thread may call while this one is inside; but some end a generalized
+ * request. */
 static enum doubt find_doubt(int64_t now) {
-    enum other_threads threads = engine_is_threaded() ? threads_other_than(is_sleeper) : THREADS_NONE;
+    bool heeds_threads = engine_is_threaded() || waits_for(WAIT_THREAD);
+    enum other_threads threads = heeds_threads ? threads_other_than(is_sleeper) : THREADS_NONE;
     if (threads == THREADS_AT_WORK)
         helped_at = now;
     census_guests(heed_guest, &now);
@@ -101,9 +110,8 @@ static enum doubt find_doubt(int64_t now) {
         return DOUBT_OTHER_JOBS;
     if (threads)
         return DOUBT_THREADS;
-    list_for_each (link, &watches)
-        if (watch_at(link)->waiter->reason.kind == WAIT_MEMORY)
-            return DOUBT_MEMORY;
+    if (waits_for(WAIT_MEMORY))
+        return DOUBT_MEMORY;
     census_begin();
     bool is_quiet = boot.hosts > 1 || census_is_quiet();
     census_end();

@@ -16,14 +16,14 @@ enum { REGION_LEAST_ORDER = 21, REGION_MOST_ORDER = 46, REGION_NOTES_BYTES = 128
 struct regions {
     int file;
     int size;         /* in ranks */
-    heap_place notes; /* after the fixed part, and not mapped with it: for ranks that fail */
+    heap_place notes; /* at the end of the fixed part: for ranks that fail */
     int64_t start;
     struct table mappings;
 };
 
 extern struct regions *own_regions;
 
-/* Grows the file to `bytes`, and returns those, mapped. Failure is fatal. */
+/* Grows the file to `bytes` and the notes, and returns all that, mapped. Failure is fatal. */
 void *region_map_fixed(struct regions *regions, int file, int size, int64_t bytes);
 
 /* Likewise for `bytes` more of the fixed part, before any region is used. */

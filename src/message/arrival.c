@@ -15,12 +15,14 @@ static struct arrivals *arrivals_of(const struct peer *peer) {
     return &peer->lane->arrivals;
 }
 
-static void account(struct peer *peer, int64_t cost) {
+static inline void account(struct peer *peer, int64_t cost) {
     int64_t total_cost = arrivals_of(peer)->cost += cost;
     peer->unexpected_bytes += cost;
     bool congested = total_cost > settings.unexpected_budget &&
                      peer->unexpected_bytes > settings.unexpected_budget / FLOOD_SHARE;
-    link_set_flag(&peer->link, RING_CONGESTED, congested);
+    if (unlikely(congested != peer->is_congested))
+        link_set_flag(&peer->link, RING_CONGESTED, congested);
+    peer->is_congested = congested;
 }
 
 struct arrival *arrival_add(struct peer *peer, struct envelope envelope, int64_t bytes, int64_t data_bytes) {

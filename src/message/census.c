@@ -4,7 +4,7 @@
 #include "message/progress.h"
 #include "message/stranger.h"
 
-/* A side lane's holder waits for no other lock, so it is safe to take them all. */
+/* A side lane's holder waits for no other lane, so it is safe to take them all. */
 void census_begin(void) {
     lanes_for_each (lane, lanes_at_side())
         lane_return(lane);

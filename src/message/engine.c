@@ -29,7 +29,7 @@ static void open_engine(void) {
     peers_open();
     if (boot.hosts > 1)
         net_start();
-    wait_set_crowded(boot_is_crowded());
+    way_set_crowded(boot_is_crowded());
     world = group_of_ranks(context_with_turn(boot.id, 0), 0, boot.size);
     self = group_of_ranks(context_with_turn(group_fresh_context(), 0), boot.rank, 1);
     if (settings.verbose && boot.rank == 0)

@@ -16,7 +16,7 @@ static struct group *group_at(uint64_t context, struct roster *members, int rank
                             .members = roster_hold(members),
                             .targets = roster_hold(others ? others : members),
                             .references = 1,
-                            .crowded = roster_is_crowded(members)};
+                            .crowded = roster_crowding(members)};
     roster_count_need(group->targets, 1);
     if (others)
         group->side = group_at(group_next_context(group), members, rank, NULL);

@@ -14,7 +14,7 @@ struct group {
     struct roster *members;
     struct roster *targets; /* whom ranks in a send or receive name: `members`, or the other side's */
     int references;         /* under the engine's lock */
-    bool crowded;           /* its processes outnumber their CPUs, as all of them agree */
+    enum crowding crowded;  /* whether its processes outnumber their CPUs, as all of them agree */
     bool brief; /* set by its maker, on all members alike: it is not worth shared memory of its own */
     uint64_t children;
     struct group *side;      /* of a two-sided group: `members` as a group of their own; otherwise NULL */

@@ -11,6 +11,7 @@
 #include "message/arrival.h"
 #include "message/peer.h"
 #include "message/posted.h"
+#include "message/way.h"
 #include "transport/shm/poll.h"
 
 struct group;
@@ -32,9 +33,7 @@ struct lane {
     uint64_t returns; /* takings of the lock that were no new call */
     unsigned idle_polls;
     int64_t polling_noted_at;
-    unsigned spins_beside; /* before a yield, while another process shares this CPU; otherwise 0 */
-    unsigned lonely_yields;
-    int suspicion; /* that a peer shares this CPU */
+    struct way way;
 
     /* For rounds.c. */
     _Atomic uint64_t passes; /* counted only with threads. Relaxed: to other threads it is a hint */

@@ -78,6 +78,8 @@ static bool take_other(struct peer *peer, const struct packet *packet) {
     bool was_filling = peer->filling;
     bool may_end_wait = (packet->kind == PACKET_FETCHED && peer->lane->waits) ||
                         (packet->kind == PACKET_OFFER && !posted_is_empty(&peer->lane->posted));
+    if (packet->kind == PACKET_OFFER)
+        ring_expect_reply(&peer->link);
     ring_expect_body(packet);
     dispatch(peer, packet);
     ring_consume(&peer->link, packet);
@@ -204,10 +206,11 @@ void chore_run_in_main_lane(struct chore *chore, const struct lane *held) {
         return;
     }
     /* Release pairs with the acquire in take_over_chores; a failure only tells the new head. */
-    chore->link = (struct list){0};
-    while (!atomic_compare_exchange_weak_explicit(&handed_over, &chore->link.previous, &chore->link,
-                                                  memory_order_release, memory_order_relaxed)) {
-    }
+    struct list *head = NULL;
+    do
+        chore->link = (struct list){.previous = head};
+    while (!atomic_compare_exchange_weak_explicit(&handed_over, &head, &chore->link, memory_order_release,
+                                                  memory_order_relaxed));
     lane_wake(main_lane);
 }
 

@@ -51,13 +51,16 @@ struct offer {
     struct envelope envelope;
     int64_t bytes;
     struct transfer *send;
-    int64_t where;
-    int64_t ticket_start;
     int16_t ticket_number;
     uint8_t source;
     bool eager;     /* the sender does not expect to wait for a receive */
     uint32_t types; /* for --check, or 0 */
+    /* Attached data starts in place of these, so that a word or two share the offer's cache line. */
+    int64_t where;
+    int64_t ticket_start;
 };
+
+enum { OFFER_HEAD_BYTES = offsetof(struct offer, where) };
 
 struct accept {
     struct transfer *send, *receive;

@@ -136,7 +136,7 @@ static void accept_offer(struct transfer *receive, struct peer *peer, const stru
     if (unlikely(offer->types))
         message_check_types(receive, offer);
     if (offer->source == SOURCE_ATTACHED) {
-        span_unpack(&receive->data, 0, attached, receive->bytes);
+        message_unpack(&receive->data, attached, receive->bytes);
         receive->moved = receive->bytes;
         receive->unreported = offer->bytes;
         owe(receive, OWES_FETCHED);
@@ -230,15 +230,16 @@ void receive_on_start(struct peer *peer, const struct start *start) {
 void receive_on_offer(struct peer *peer, const struct offer *offer) {
     struct transfer *receive = offer->eager ? receive_for_eager(peer, offer->envelope, offer->bytes)
                                             : posted_take(&peer->lane->posted, offer->envelope);
+    const char *attached = (const char *)offer + OFFER_HEAD_BYTES;
     if (receive) {
-        accept_offer(receive, peer, offer, offer + 1);
+        accept_offer(receive, peer, offer, attached);
         return;
     }
-    int64_t attached = offer->source == SOURCE_ATTACHED ? offer->bytes : 0;
-    struct arrival *arrival = arrival_add(peer, offer->envelope, offer->bytes, attached);
+    int64_t attached_bytes = offer->source == SOURCE_ATTACHED ? offer->bytes : 0;
+    struct arrival *arrival = arrival_add(peer, offer->envelope, offer->bytes, attached_bytes);
     arrival->state = ARRIVAL_OFFERED;
     arrival->offer = *offer;
-    copy_bytes(arrival->data, offer + 1, attached);
+    copy_bytes(arrival->data, attached, attached_bytes);
 }
 
 void receive_on_piece(struct peer *peer, const struct piece *piece) {

@@ -68,5 +68,11 @@ void roster_count_need(const struct roster *roster, int change);
 /* Whether all of its peers are local. */
 bool roster_is_local(const struct roster *roster);
 
+enum crowding {
+    NOT_CROWDED,
+    CROWDED,
+    CROWDED_ON_FEW_CPUS, /* so few that sharing work out among them costs more than it saves */
+};
+
 /* Whether its peers are local, and outnumber their CPUs. Each of them gives the same answer. */
-bool roster_is_crowded(const struct roster *roster);
+enum crowding roster_crowding(const struct roster *roster);

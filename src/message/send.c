@@ -173,7 +173,7 @@ static void describe_source(struct transfer *send, struct offer *offer, struct s
 }
 
 static bool send_offer(struct transfer *send, bool attached, bool eager, struct source source) {
-    int64_t body_bytes = (int64_t)sizeof(struct offer) + (attached ? send->bytes : 0);
+    int64_t body_bytes = max64(sizeof(struct offer), attached ? OFFER_HEAD_BYTES + send->bytes : 0);
     struct offer *offer = ring_reserve(&send->peer->link, body_bytes);
     if (!offer)
         return false;
@@ -181,7 +181,7 @@ static bool send_offer(struct transfer *send, bool attached, bool eager, struct 
                             send,           .source = SOURCE_ATTACHED,
                             .eager = eager, .types = message_types_of(send)};
     if (attached)
-        span_pack(&send->data, 0, offer + 1, send->bytes);
+        message_pack(&send->data, (char *)offer + OFFER_HEAD_BYTES, send->bytes);
     else
         describe_source(send, offer, source);
     ring_commit(&send->peer->link, PACKET_OFFER, body_bytes);

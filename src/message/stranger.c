@@ -191,8 +191,8 @@ static void count_need(struct stranger *stranger, int change) {
     }
     if (stranger->needs == 0 || stranger->needs + change == 0) {
         needed_guests += change;
-        wait_set_crowded(needed_guests ? boot.host_size + needed_guests > max64(boot.cpus, guests_cpus.count)
-                                       : boot_is_crowded());
+        way_set_crowded(needed_guests ? boot.host_size + needed_guests > max64(boot.cpus, guests_cpus.count)
+                                      : boot_is_crowded());
     }
     stranger->needs += change;
 }
@@ -203,14 +203,17 @@ void roster_count_need(const struct roster *roster, int change) {
             count_need(stranger_of(roster->peers[i]), change);
 }
 
-bool roster_is_crowded(const struct roster *roster) {
+enum crowding roster_crowding(const struct roster *roster) {
+    enum { FEW_CPUS = 3 };
     if (!roster_is_local(roster))
-        return false;
+        return NOT_CROWDED;
     struct cpu_tally cpus = {0};
     bool has_guests = false;
     for (int i = 0; guest_count && i < roster->size; i++) {
         guest_count_cpus(&cpus, roster->peers[i]->link.out.mailbox);
         has_guests |= roster->peers[i]->link.segment != &shm;
     }
-    return has_guests ? roster->size > cpus.count : boot_is_crowded();
+    if (has_guests ? roster->size <= cpus.count : !boot_is_crowded())
+        return NOT_CROWDED;
+    return (has_guests ? cpus.count : boot.cpus) <= FEW_CPUS ? CROWDED_ON_FEW_CPUS : CROWDED;
 }

@@ -3,7 +3,6 @@
 #include "message/wait.h"
 
 #include "base/clock.h"
-#include "boot/boot.h"
 #include "message/progress.h"
 #include "message/rounds.h"
 #include "transport/net/net.h"
@@ -11,13 +10,9 @@
 #include <sched.h>
 
 enum {
-    PATIENCE = 128,
-    YIELDS_TO_FORGET = 8, /* that another process shares this CPU */
-    SPINS = 1024,         /* some tens of microseconds, before the first yield */
+    SPINS = 1024, /* some tens of microseconds, before the first yield */
     SPINS_BETWEEN_YIELDS = 64,
-    SPINS_BESIDE_HOG = 16384,
-    SWITCH_NANOSECONDS = 3000,   /* a yield that takes longer has let another process run, */
-    HOG_NANOSECONDS = 500000,    /* and then one that does not yield */
+    UNTIMED_YIELDS = 4,          /* most waits on a crowded host take no more */
     SPINS_IN_NETWORK_POLL = 8,   /* it may make a system call */
     AWAKE_NANOSECONDS = 4000000, /* a hundred times what a wake-up costs */
     NAP_NANOSECONDS = 10000000,  /* past the next tick, so that no timer has to be set for it */
@@ -32,7 +27,6 @@ enum {
 void (*wait_before_sleep)(void);
 
 static const struct wait_watcher *watcher;
-static atomic_bool crowded; /* relaxed: it is a hint */
 static bool is_nap_suggested;
 
 void wait_set_watcher(const struct wait_watcher *new_watcher) {
@@ -58,47 +52,6 @@ bool tutti_wait_end(struct waiter *waiter) {
         alarm_clear(waiter->alarm);
     waiter->alarm = 0;
     return watch && waiter->lane != main_lane;
-}
-
-static void yield(struct lane *lane) {
-    lane_unlock(lane);
-    sched_yield();
-    lane_return(lane);
-}
-
-void wait_set_crowded(bool is_crowded) {
-    atomic_store_explicit(&crowded, is_crowded, memory_order_relaxed);
-    main_lane->patience = is_crowded ? 0 : PATIENCE;
-}
-
-/* It pays to give way early to a process that soon gives way in turn, and late to one that does not. */
-static void learn_from_yield(struct lane *lane, int64_t nanoseconds) {
-    if (nanoseconds > SWITCH_NANOSECONDS) {
-        lane->spins_beside = nanoseconds > HOG_NANOSECONDS ? SPINS_BESIDE_HOG : SPINS_BETWEEN_YIELDS;
-        lane->lonely_yields = 0;
-    } else if (++lane->lonely_yields == YIELDS_TO_FORGET) {
-        lane->spins_beside = 0;
-    }
-}
-
-/* Other load on the host may push two ranks onto one CPU. They notice by each other's marks, and then
- * behave as on a crowded host. Relaxed: the mark is only a hint. */
-static void yield_and_look_for_peers(struct lane *lane) {
-    _Atomic int *last_rank = &shm.cpus[(unsigned)sched_getcpu() % SHM_CPUS].last_rank;
-    atomic_store_explicit(last_rank, boot.host_rank, memory_order_relaxed);
-    int64_t start = clock_nanoseconds();
-    yield(lane);
-    learn_from_yield(lane, clock_nanoseconds() - start);
-    bool met_peer = atomic_load_explicit(last_rank, memory_order_relaxed) != boot.host_rank;
-    lane->suspicion = met_peer ? YIELDS_TO_FORGET : lane->suspicion - (lane->suspicion > 0);
-    lane->patience = lane->suspicion ? 0 : PATIENCE;
-}
-
-static void give_way(struct lane *lane) {
-    if (atomic_load_explicit(&crowded, memory_order_relaxed))
-        yield(lane);
-    else
-        yield_and_look_for_peers(lane);
 }
 
 /* From a side lane this disturbs the main one's thread, so it is done seldom. */
@@ -151,6 +104,7 @@ static void nap(struct waiter *waiter) {
     if (!waiter->alarm || !alarm_is_set(waiter->alarm)) {
         waiter->alarm = alarm_set(ALARM_MAIN_LANE);
         waiter->alarm_set_at = waiter->idle_since;
+        waiter->grace_over = false;
         atomic_thread_fence(memory_order_seq_cst); /* pairs with the waker's */
         return;
     }
@@ -164,6 +118,10 @@ static NOINLINE void idle(struct waiter *waiter) {
     bool naps = lane == main_lane && is_nap_suggested;
     if (naps)
         is_nap_suggested = false;
+    if (!naps && !lane->patience && waiter->idle_polls <= UNTIMED_YIELDS) {
+        way_give(lane);
+        return;
+    }
     int64_t now = clock_nanoseconds();
     if (!waiter->idle_since)
         waiter->idle_since = now;
@@ -171,7 +129,7 @@ static NOINLINE void idle(struct waiter *waiter) {
         if (naps)
             nap(waiter);
         else
-            give_way(lane);
+            way_give(lane);
         return;
     }
     unsigned beat = rounds_beat(lane);
@@ -194,7 +152,7 @@ static bool uses_network(const struct lane *lane) {
 
 static bool is_time_to_yield(const struct lane *lane, unsigned idle_polls) {
     unsigned spins = uses_network(lane) ? idle_polls * SPINS_IN_NETWORK_POLL : idle_polls;
-    return !lane->patience || (spins >= (lane->spins_beside ?: SPINS) && spins % SPINS_BETWEEN_YIELDS == 0);
+    return !lane->patience || (spins >= (lane->way.spins ?: SPINS) && spins % SPINS_BETWEEN_YIELDS == 0);
 }
 
 /* While other threads come and go and move the traffic, a waiter would only be in their way. So it stays out
@@ -230,8 +188,11 @@ static NOINLINE void stand_back_if_outpaced(struct waiter *waiter) {
 
 static void poll_once(struct lane *lane) {
     progress_poll_from(lane);
-    if (engine_is_threaded() && lock_is_wanted(lane->lock))
-        yield(lane);
+    if (engine_is_threaded() && lock_is_wanted(lane->lock)) {
+        lane_unlock(lane);
+        sched_yield();
+        lane_return(lane);
+    }
 }
 
 void tutti_wait_step(struct waiter *waiter) {
@@ -239,7 +200,9 @@ void tutti_wait_step(struct waiter *waiter) {
     if (engine_is_threaded())
         stand_back_if_outpaced(waiter);
     uint64_t before = lane->events;
-    poll_once(lane);
+    /* A look at the network is a system call. Before a nap, the one after setting the alarm will do. */
+    if (lane != main_lane || likely(!is_nap_suggested) || waiter->alarm)
+        poll_once(lane);
     /* The caller's condition may have moved things too, as a collective's does. */
     bool moved = lane->events != (waiter->idle_polls ? waiter->events : before);
     waiter->events = lane->events;
@@ -256,7 +219,7 @@ void tutti_wait_step(struct waiter *waiter) {
 }
 
 static NOINLINE void give_way_between_polls(struct lane *lane) {
-    give_way(lane);
+    way_give(lane);
     int64_t now = clock_nanoseconds();
     if (!watcher || now - lane->polling_noted_at < UNWATCHED_NANOSECONDS)
         return;
@@ -268,6 +231,7 @@ static NOINLINE void give_way_between_polls(struct lane *lane) {
 
 void tutti_wait_poll_in(struct lane *lane) {
     uint64_t before = lane->events;
+    rounds_hurry(lane); /* the program's next call may be a long way off */
     poll_once(lane);
     if (lane->events != before)
         lane->idle_polls = 0;

@@ -25,6 +25,7 @@ struct wait_reason {
     enum {
         WAIT_OTHER,
         WAIT_MEMORY, /* a plain store may end the wait, and wakes nobody */
+        WAIT_THREAD, /* a call from another thread may */
         WAIT_TRANSFER,
         WAIT_PATTERN,
         WAIT_COLLECTIVE,
@@ -73,8 +74,15 @@ void wait_set_watcher(const struct wait_watcher *watcher);
 /* If set, it is called before each sleep, with the engine's lock. If it moves anything, there is no sleep. */
 extern void (*wait_before_sleep)(void);
 
-/* Says whether the peers outnumber their CPUs. */
-void wait_set_crowded(bool is_crowded);
+/* Only what must be set, since clearing it all would take as long as many a wait. */
+ALWAYS_INLINE void wait_begin(struct waiter *waiter, struct lane *lane, struct wait_reason reason) {
+    waiter->lane = lane;
+    waiter->reason = reason;
+    waiter->idle_polls = waiter->alarm = 0;
+    waiter->idle_since = waiter->told_at = waiter->outpaced_since = 0;
+    waiter->watch = NULL;
+    waiter->events = waiter->passes = 0;
+}
 
 void tutti_wait_step(struct waiter *waiter);
 
@@ -85,7 +93,8 @@ bool tutti_wait_end(struct waiter *waiter);
     do {                                                                                                     \
         if (condition)                                                                                       \
             break;                                                                                           \
-        struct waiter waiter_ = {.lane = (where), .reason = (why)};                                          \
+        struct waiter waiter_;                                                                               \
+        wait_begin(&waiter_, where, why);                                                                    \
         do                                                                                                   \
             tutti_wait_step(&waiter_);                                                                       \
         while (!(condition) || (unlikely(waiter_.alarm) && tutti_wait_end(&waiter_)));                       \

@@ -3,6 +3,11 @@
 
 #include "mpi/rules.h"
 
+int mpi_collective_run_among_threads(const struct coll_call *call, struct mpi_comm *comm) {
+    mpi_comm_hold(comm, main_lane);
+    return mpi_comm_let_go(comm, main_lane, mpi_collective_run(call));
+}
+
 int tutti_mpi_barrier(struct mpi_comm *comm, struct mpi_form *form) {
     struct coll_call call;
     mpi_collective_begin(&call, COLL_BARRIER, comm);
@@ -22,8 +27,8 @@ int tutti_mpi_bcast(void *buffer, int64_t count, mpi_handle datatype, int root, 
 
 /* The buffer with a block for each rank, and the one with this rank's own block, which in place is part of
  * the first. */
-static int describe_all_and_own(struct mpi_collective *collective, const struct mpi_blocks *all,
-                                const struct mpi_blocks *own, enum mpi_direction own_direction) {
+ALWAYS_INLINE int describe_all_and_own(struct mpi_collective *collective, const struct mpi_blocks *all,
+                                       const struct mpi_blocks *own, enum mpi_direction own_direction) {
     struct coll_call *call = &collective->call;
     int error = mpi_collective_describe(collective, !own_direction, all, call->group->targets->size);
     if (error || call->root == COLL_ROOT_HERE)
@@ -39,8 +44,8 @@ static int describe_all_and_own(struct mpi_collective *collective, const struct 
 }
 
 /* A gather or a scatter. */
-static int rooted(enum coll_kind kind, const struct mpi_blocks *all, const struct mpi_blocks *own, int root,
-                  struct mpi_comm *comm, const struct mpi_form *form) {
+ALWAYS_INLINE int rooted(enum coll_kind kind, const struct mpi_blocks *all, const struct mpi_blocks *own,
+                         int root, struct mpi_comm *comm, const struct mpi_form *form) {
     enum mpi_direction own_direction =
         kind == COLL_GATHER || kind == COLL_GATHERV ? DIRECTION_SEND : DIRECTION_RECEIVE;
     struct mpi_collective collective;
@@ -81,8 +86,9 @@ int tutti_mpi_scatterv(const void *sendbuf, struct mpi_counts sendcounts, struct
                   EQUAL_BLOCKS(recvbuf, recvcount, recvtype), root, comm, form);
 }
 
-static int allgather(enum coll_kind kind, const struct mpi_blocks *send, const struct mpi_blocks *receive,
-                     struct mpi_comm *comm, const struct mpi_form *form) {
+ALWAYS_INLINE int allgather(enum coll_kind kind, const struct mpi_blocks *send,
+                            const struct mpi_blocks *receive, struct mpi_comm *comm,
+                            const struct mpi_form *form) {
     struct mpi_collective collective;
     mpi_collective_begin(&collective.call, kind, comm);
     int error = describe_all_and_own(&collective, receive, send, DIRECTION_SEND);
@@ -103,8 +109,9 @@ int tutti_mpi_allgatherv(const void *sendbuf, int64_t sendcount, mpi_handle send
                      VARIED_BLOCKS(recvbuf, recvcounts, displs, recvtype), comm, form);
 }
 
-static int alltoall(enum coll_kind kind, const struct mpi_blocks *send, const struct mpi_blocks *receive,
-                    struct mpi_comm *comm, const struct mpi_form *form) {
+ALWAYS_INLINE int alltoall(enum coll_kind kind, const struct mpi_blocks *send,
+                           const struct mpi_blocks *receive, struct mpi_comm *comm,
+                           const struct mpi_form *form) {
     struct mpi_collective collective;
     struct coll_call *call = &collective.call;
     int ranks = comm->group->targets->size;

@@ -10,12 +10,18 @@
 /* The error, with its detail, for how a collective ended. A blocking one has no request. */
 int mpi_collective_error(enum status status, const struct mpi_request *request);
 
-ALWAYS_INLINE int mpi_collective_submit(const struct coll_call *call, struct mpi_comm *comm,
+ALWAYS_INLINE int mpi_collective_run(const struct coll_call *call) {
+    enum status status = coll_run(call);
+    return likely(status == STATUS_OK) ? MPI_SUCCESS : mpi_collective_error(status, NULL);
+}
+
+int mpi_collective_run_among_threads(const struct coll_call *call, struct mpi_comm *comm);
+
+ALWAYS_INLINE int mpi_collective_submit(struct coll_call *call, struct mpi_comm *comm,
                                         const struct mpi_form *form) {
     if (form)
         return mpi_request_for_collective(call, comm, form->persistent, form->request);
-    enum status status = coll_run(call);
-    return likely(status == STATUS_OK) ? MPI_SUCCESS : mpi_collective_error(status, NULL);
+    return engine_is_threaded() ? mpi_collective_run_among_threads(call, comm) : mpi_collective_run(call);
 }
 
 /* A call with no data yet. Each field is one store, which compilers do not promise of an initializer. */
@@ -90,23 +96,65 @@ struct mpi_blocks {
 
 enum mpi_direction { DIRECTION_SEND, DIRECTION_RECEIVE };
 
+extern const struct mpi_direction_names {
+    struct mpi_span_names whole, block;
+    const char *counts, *types;
+} mpi_names_by_direction[2];
+
+enum { MPI_FEW_BLOCKS = 64 };
+
 /* A call, with room for the blocks of a small group. */
 struct mpi_collective {
     struct coll_call call;
-    struct span few[2][64];
+    struct span few[2][MPI_FEW_BLOCKS];
 };
 
+ALWAYS_INLINE struct coll_buffer *mpi_collective_buffer(struct mpi_collective *collective,
+                                                        enum mpi_direction direction) {
+    return direction == DIRECTION_SEND ? &collective->call.send : &collective->call.receive;
+}
+
 /* Gives one of the call's buffers `count` blocks, for the caller to fill. */
-struct span *mpi_collective_make_blocks(struct mpi_collective *collective, enum mpi_direction direction,
-                                        int count);
+ALWAYS_INLINE struct span *mpi_collective_make_blocks(struct mpi_collective *collective,
+                                                      enum mpi_direction direction, int count) {
+    struct coll_buffer *buffer = mpi_collective_buffer(collective, direction);
+    buffer->block_count = count;
+    buffer->blocks = likely(count <= MPI_FEW_BLOCKS) ? collective->few[direction]
+                                                     : must_malloc((size_t)count * sizeof *buffer->blocks);
+    return buffer->blocks;
+}
+
+/* For the v and w forms. */
+int mpi_collective_describe_each(const struct mpi_direction_names *names, const struct mpi_blocks *blocks,
+                                 int count, struct span *spans);
 
 /* Checks the arguments, and makes them one of the call's buffers, which has `count` blocks. */
-int mpi_collective_describe(struct mpi_collective *collective, enum mpi_direction direction,
-                            const struct mpi_blocks *blocks, int count);
+ALWAYS_INLINE int mpi_collective_describe(struct mpi_collective *collective, enum mpi_direction direction,
+                                          const struct mpi_blocks *blocks, int count) {
+    const struct mpi_direction_names *names = &mpi_names_by_direction[direction];
+    if (unlikely(blocks->buffer == MPI_IN_PLACE))
+        return mpi_failure(mpi_bad_place(names->whole.buffer, collective->call.group));
+    /* A rank without neighbours need have neither a buffer nor arrays. */
+    if (unlikely(count == 0))
+        return mpi_check_count(blocks->count, names->whole.count);
+    if (blocks->shape == BLOCKS_EQUAL)
+        return mpi_collective_span(&collective->call, &names->whole, blocks->buffer, blocks->count,
+                                   blocks->type, &mpi_collective_buffer(collective, direction)->span);
+    return mpi_collective_describe_each(names, blocks, count,
+                                        mpi_collective_make_blocks(collective, direction, count));
+}
 
 /* Submits the call unless there is an error, and frees its blocks. */
-int mpi_collective_end(struct mpi_collective *collective, int error, struct mpi_comm *comm,
-                       const struct mpi_form *form);
+ALWAYS_INLINE int mpi_collective_end(struct mpi_collective *collective, int error, struct mpi_comm *comm,
+                                     const struct mpi_form *form) {
+    const struct coll_buffer *send = &collective->call.send, *receive = &collective->call.receive;
+    error = error ?: mpi_collective_submit(&collective->call, comm, form);
+    if (unlikely(send->block_count > MPI_FEW_BLOCKS) && send->blocks != receive->blocks)
+        free(send->blocks);
+    if (unlikely(receive->block_count > MPI_FEW_BLOCKS))
+        free(receive->blocks);
+    return error;
+}
 
 /* The element of a count array, which must not be negative. */
 static inline int mpi_check_count_at(struct mpi_counts counts, int index, const char *name, int64_t *count) {

@@ -1,13 +1,7 @@
 /* Turns the arguments of a collective into the engine's roots and buffers. */
-#include "base/alloc.h"
 #include "mpi/collective.h"
 
-#include <stdlib.h>
-
-static const struct direction_names {
-    struct mpi_span_names whole, block;
-    const char *counts, *types;
-} names_by_direction[] = {
+const struct mpi_direction_names mpi_names_by_direction[] = {
     [DIRECTION_SEND] = {{"sendbuf", "sendcount", "sendtype"},
                         {"sendbuf", "an element of sendcounts", "the send type"},
                         "sendcounts",
@@ -35,35 +29,7 @@ int mpi_bad_place(const char *buffer_name, const struct group *group) {
                      group_is_two_sided(group) ? "on an intercommunicator" : "here");
 }
 
-static struct coll_buffer *buffer_of(struct mpi_collective *collective, enum mpi_direction direction) {
-    return direction == DIRECTION_SEND ? &collective->call.send : &collective->call.receive;
-}
-
-static bool are_few(const struct mpi_collective *collective, int count) {
-    return (size_t)count <= count_of(collective->few[0]);
-}
-
-struct span *mpi_collective_make_blocks(struct mpi_collective *collective, enum mpi_direction direction,
-                                        int count) {
-    struct coll_buffer *buffer = buffer_of(collective, direction);
-    buffer->block_count = count;
-    buffer->blocks = are_few(collective, count) ? collective->few[direction]
-                                                : must_malloc((size_t)count * sizeof *buffer->blocks);
-    return buffer->blocks;
-}
-
-int mpi_collective_end(struct mpi_collective *collective, int error, struct mpi_comm *comm,
-                       const struct mpi_form *form) {
-    const struct coll_buffer *send = &collective->call.send, *receive = &collective->call.receive;
-    error = error ?: mpi_collective_submit(&collective->call, comm, form);
-    if (!are_few(collective, send->block_count) && send->blocks != receive->blocks)
-        free(send->blocks);
-    if (!are_few(collective, receive->block_count))
-        free(receive->blocks);
-    return error;
-}
-
-static int describe_block(const struct direction_names *names, const struct mpi_blocks *blocks,
+static int describe_block(const struct mpi_direction_names *names, const struct mpi_blocks *blocks,
                           int64_t offset, int64_t count, const struct mpi_datatype *datatype,
                           struct span *block) {
     char *address = address_plus(blocks->buffer, offset);
@@ -74,7 +40,7 @@ static int describe_block(const struct direction_names *names, const struct mpi_
 }
 
 /* In a w form, programs leave the type of an empty block null. */
-static int describe_typed_block(const struct direction_names *names, const struct mpi_blocks *blocks,
+static int describe_typed_block(const struct mpi_direction_names *names, const struct mpi_blocks *blocks,
                                 int index, int64_t count, struct span *block) {
     *block = span_of_bytes(NULL, 0);
     if (count == 0)
@@ -85,7 +51,7 @@ static int describe_typed_block(const struct direction_names *names, const struc
                ?: describe_block(names, blocks, offset, count, datatype, block);
 }
 
-static int describe_varied_block(const struct direction_names *names, const struct mpi_blocks *blocks,
+static int describe_varied_block(const struct mpi_direction_names *names, const struct mpi_blocks *blocks,
                                  int index, int64_t count, const struct mpi_datatype *datatype,
                                  struct span *block) {
     int64_t displacement = mpi_counts_at(blocks->arrays->displacements, index), offset;
@@ -95,8 +61,8 @@ static int describe_varied_block(const struct direction_names *names, const stru
     return describe_block(names, blocks, offset, count, datatype, block);
 }
 
-static int describe_each(const struct direction_names *names, const struct mpi_blocks *blocks,
-                         int block_count, struct span *spans) {
+int mpi_collective_describe_each(const struct mpi_direction_names *names, const struct mpi_blocks *blocks,
+                                 int block_count, struct span *spans) {
     const struct mpi_block_arrays *arrays = blocks->arrays;
     struct mpi_datatype *datatype = NULL;
     int error = mpi_check_pointer(arrays->counts.items, names->counts)
@@ -111,18 +77,4 @@ static int describe_each(const struct direction_names *names, const struct mpi_b
                                 : describe_typed_block(names, blocks, i, count, &spans[i]);
     }
     return error;
-}
-
-int mpi_collective_describe(struct mpi_collective *collective, enum mpi_direction direction,
-                            const struct mpi_blocks *blocks, int count) {
-    const struct direction_names *names = &names_by_direction[direction];
-    if (blocks->buffer == MPI_IN_PLACE)
-        return mpi_bad_place(names->whole.buffer, collective->call.group);
-    /* A rank without neighbours need have neither a buffer nor arrays. */
-    if (count == 0)
-        return mpi_check_count(blocks->count, names->whole.count);
-    if (blocks->shape == BLOCKS_EQUAL)
-        return mpi_collective_span(&collective->call, &names->whole, blocks->buffer, blocks->count,
-                                   blocks->type, &buffer_of(collective, direction)->span);
-    return describe_each(names, blocks, count, mpi_collective_make_blocks(collective, direction, count));
 }

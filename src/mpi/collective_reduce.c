@@ -53,8 +53,8 @@ ALWAYS_INLINE int check_apart(const void *sendbuf, const void *recvbuf, bool mat
     return MPI_SUCCESS;
 }
 
-static int describe_reduce(struct coll_call *call, const void *sendbuf, void *recvbuf, int64_t count,
-                           const struct mpi_datatype *datatype) {
+ALWAYS_INLINE int describe_reduce(struct coll_call *call, const void *sendbuf, void *recvbuf, int64_t count,
+                                  const struct mpi_datatype *datatype) {
     if (!coll_is_root(call))
         return mpi_collective_data(call, &send_names, sendbuf, count, datatype, &call->send.span);
     int error = describe_result(call, recvbuf, count, datatype);
@@ -90,9 +90,9 @@ int tutti_mpi_allreduce(const void *sendbuf, void *recvbuf, int64_t count, struc
     return error ?: mpi_collective_submit(&call, comm, form);
 }
 
-static int scan(enum coll_kind kind, const void *sendbuf, void *recvbuf, int64_t count,
-                struct mpi_datatype *datatype, struct mpi_op *op, struct mpi_comm *comm,
-                const struct mpi_form *form) {
+ALWAYS_INLINE int scan(enum coll_kind kind, const void *sendbuf, void *recvbuf, int64_t count,
+                       struct mpi_datatype *datatype, struct mpi_op *op, struct mpi_comm *comm,
+                       const struct mpi_form *form) {
     if (group_is_two_sided(comm->group))
         return mpi_error(MPI_ERR_COMM, "comm = %#x is an intercommunicator", comm->object.handle);
     struct coll_call call;

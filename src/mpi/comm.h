@@ -5,6 +5,7 @@
 #include "message/progress.h"
 #include "mpi/attribute.h"
 #include "mpi/errhandler.h"
+#include "mpi/error.h"
 
 struct mpi_buffer;
 struct mpi_info;
@@ -65,6 +66,15 @@ static inline void mpi_comm_release(struct mpi_comm *comm, const struct lane *he
     lane_unlock_also(held, lane);
     if (unlikely(was_last))
         chore_run_in_main_lane(&comm->destruction, held);
+}
+
+/* Ends a blocking call that has held its communicator, which another thread may have freed. Returns `error`.
+ */
+static inline int mpi_comm_let_go(struct mpi_comm *comm, const struct lane *held, int error) {
+    if (unlikely(error))
+        tutti_mpi_blame(comm);
+    mpi_comm_release(comm, held);
+    return error;
 }
 
 static inline bool mpi_comm_is_inter(const struct mpi_comm *comm) {

@@ -68,7 +68,9 @@ int tutti_mpi_intercomm_create_from_groups(struct mpi_group *local_group, int lo
         return MPI_SUCCESS;
     if (roster_find(join.members, peer_self()) < 0)
         return mpi_error(MPI_ERR_GROUP, "this process is not in local_group");
-    int error = mpi_check_member(local_leader, join.members->size, "local_leader") ?: mpi_check_errhandler(errhandler, HANDLE_COMM) ?: mpi_check_stringtag(stringtag, &join.key);
+    int error = mpi_check_member(local_leader, join.members->size, "local_leader");
+    error = error ?: mpi_check_errhandler(errhandler, HANDLE_COMM);
+    error = error ?: mpi_check_stringtag(stringtag, &join.key);
     if (error)
         return error;
     join.leaders_key = join.key;

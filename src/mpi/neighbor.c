@@ -5,8 +5,8 @@
 
 enum sending { SAME_TO_ALL, OWN_TO_EACH };
 
-static int describe_send(struct mpi_collective *collective, const struct mpi_blocks *send,
-                         enum sending sending) {
+ALWAYS_INLINE int describe_send(struct mpi_collective *collective, const struct mpi_blocks *send,
+                                enum sending sending) {
     int count = collective->call.neighbors->destination_count;
     int error = mpi_collective_describe(collective, DIRECTION_SEND, send, count);
     if (error || sending == OWN_TO_EACH || count == 0)
@@ -17,8 +17,9 @@ static int describe_send(struct mpi_collective *collective, const struct mpi_blo
     return MPI_SUCCESS;
 }
 
-static int exchange(enum sending sending, const struct mpi_blocks *send, const struct mpi_blocks *receive,
-                    struct mpi_comm *comm, const struct mpi_form *form) {
+ALWAYS_INLINE int exchange(enum sending sending, const struct mpi_blocks *send,
+                           const struct mpi_blocks *receive, struct mpi_comm *comm,
+                           const struct mpi_form *form) {
     const struct coll_neighbors *neighbors = mpi_comm_neighbors(comm);
     if (!neighbors)
         return mpi_error(MPI_ERR_TOPOLOGY, "comm = %#x has no topology", comm->object.handle);

@@ -19,8 +19,10 @@ static NOINLINE int receive_and_wait(struct side side, struct mpi_status *status
     struct transfer receive;
     receive.request.on_end = NULL;
     mpi_start_receive(&receive, &side);
-    message_wait(side.comm->lane, &receive);
-    return mpi_report_receive(&receive, status);
+    struct lane *lane = side.comm->lane;
+    mpi_comm_hold(side.comm, lane);
+    message_wait(lane, &receive);
+    return mpi_comm_let_go(side.comm, lane, mpi_report_receive(&receive, status));
 }
 
 int tutti_mpi_recv(void *buf, int64_t count, struct mpi_datatype *datatype, int source, int tag,
@@ -115,10 +117,8 @@ int tutti_mpi_iprobe(int source, int tag, struct mpi_comm *comm, int *flag, stru
 
 int tutti_mpi_mprobe(int source, int tag, struct mpi_comm *comm, struct mpi_message **message,
                      struct mpi_status *status) {
-    mpi_comm_hold(comm, comm->lane); /* another thread may free it while this one waits */
-    int error = probe(source, tag, comm, NULL, message, status);
-    mpi_comm_release(comm, comm->lane);
-    return error;
+    mpi_comm_hold(comm, comm->lane);
+    return mpi_comm_let_go(comm, comm->lane, probe(source, tag, comm, NULL, message, status));
 }
 
 int tutti_mpi_improbe(int source, int tag, struct mpi_comm *comm, int *flag, struct mpi_message **message,

@@ -57,6 +57,8 @@ int tutti_mpi_request_start(struct mpi_request *request) {
 struct wait_reason tutti_mpi_request_reason(const struct mpi_request *request) {
     if (request->class == &collective_class)
         return coll_wait_reason(request->collective);
+    if (request->class->ends_by_handle)
+        return (struct wait_reason){.what = request->class->waits_for, .kind = WAIT_THREAD};
     return request->class->waits_for ? wait_for(request->class->waits_for)
                                      : message_wait_reason(&request->transfer);
 }
@@ -130,7 +132,9 @@ static int start_collective(struct mpi_request *request) {
 
 static int report_collective(struct mpi_request *request, struct mpi_status *status) {
     (void)status;
-    return mpi_collective_error(request->engine.status, request);
+    return likely(request->engine.status == STATUS_OK)
+               ? MPI_SUCCESS
+               : mpi_collective_error(request->engine.status, request);
 }
 
 static int release_collective(struct mpi_request *request) {
@@ -144,13 +148,12 @@ static const struct request_class collective_class = {.waits_for = "a nonblockin
                                                       .release = release_collective,
                                                       .must_be_awaited = true};
 
-int mpi_request_for_collective(const struct coll_call *call, struct mpi_comm *comm, bool persistent,
+int mpi_request_for_collective(struct coll_call *call, struct mpi_comm *comm, bool persistent,
                                struct mpi_request **request) {
     *request = mpi_request_new(&collective_class, comm);
-    struct coll_call own = *call;
     if (!persistent)
-        own.group = mpi_comm_nonblocking_group(comm);
-    (*request)->collective = coll_park(&own, persistent);
+        call->group = mpi_comm_nonblocking_group(comm);
+    (*request)->collective = coll_park(call, persistent);
     if (!persistent)
         return start_collective(*request);
     mpi_request_make_persistent(*request);

@@ -114,8 +114,8 @@ int mpi_request_destroy(struct mpi_request *request);
 /* A request for work that is already complete. */
 struct mpi_request *mpi_request_done(struct mpi_comm *comm);
 
-/* A nonblocking collective is started; a persistent one is not. */
-int mpi_request_for_collective(const struct coll_call *call, struct mpi_comm *comm, bool persistent,
+/* A nonblocking collective is moved to the group for those, and started; a persistent one is not. */
+int mpi_request_for_collective(struct coll_call *call, struct mpi_comm *comm, bool persistent,
                                struct mpi_request **request);
 
 /* Returns `error`, which goes to the request's communicator. */

@@ -39,6 +39,7 @@ static int run(const struct side *out, const struct side *in, bool replaces, str
     struct lane *lane = out->comm->lane;
     struct exchange exchange;
     begin(&exchange, out, in, replaces, is_sent);
+    mpi_comm_hold(out->comm, lane);
     if (request_is_pending(&exchange.send.request)) {
         struct layout *layout = layout_hold(out->data.layout); /* another thread may free its type */
         message_wait(lane, &exchange.receive);
@@ -49,7 +50,7 @@ static int run(const struct side *out, const struct side *in, bool replaces, str
     }
     if (exchange.copy)
         free(exchange.copy);
-    return mpi_report_receive(&exchange.receive, status);
+    return mpi_comm_let_go(out->comm, lane, mpi_report_receive(&exchange.receive, status));
 }
 
 static void end_if_both_ended(struct exchange *exchange) {

@@ -5,8 +5,9 @@
  * other set opens with a vote on caching it. If that fails, the call runs on a brief group, which takes no
  * shared memory and leaves nothing behind.
  *
- * A set's brief groups all have one context, and count their calls from 0. Still no call takes another's
- * message: it receives all that it is sent, from named ranks, whose messages keep their order. */
+ * A set's brief groups all have one context, and number their calls alike. Still no call takes another's
+ * message: it receives all that it is sent, from named ranks, whose messages keep their order. And the vote
+ * keeps a rank from running ahead, so that its next call's message could pass for a mismatch. */
 #include "shmem/active_set.h"
 
 #include "base/alloc.h"

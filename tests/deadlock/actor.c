@@ -3,6 +3,7 @@
  * A scene that can go on does so when a file named "go" appears. The tests find lines by their comments. */
 #include "check.h"
 
+#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -182,6 +183,69 @@ static void helper_computes(void) {
     ring_beside(compute_and_send);
 }
 
+static void *play_ring(void *unused) {
+    ring();
+    return unused;
+}
+
+static void small_stack(void) {
+    pthread_t thread;
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    CHECK_EQUAL(pthread_attr_setstacksize(&small, 128 << 10), 0);
+    CHECK_EQUAL(pthread_create(&thread, &small, play_ring, NULL), 0);
+    pthread_join(thread, NULL);
+}
+
+static int do_nothing_with(void *state) {
+    return state != NULL;
+}
+
+static int report_nothing(void *state, MPI_Status *status) {
+    MPI_Status_set_cancelled(status, 0);
+    return do_nothing_with(state);
+}
+
+static int cancel_nothing(void *state, int is_complete) {
+    return is_complete && do_nothing_with(state);
+}
+
+static void *complete_later(void *request) {
+    await_go();
+    MPI_Grequest_complete(*(MPI_Request *)request);
+    return NULL;
+}
+
+static void helper_completes(void) {
+    MPI_Request request, copy;
+    pthread_t thread;
+    MPI_Grequest_start(report_nothing, do_nothing_with, cancel_nothing, NULL, &request);
+    copy = request;
+    CHECK_EQUAL(pthread_create(&thread, NULL, complete_later, &copy), 0);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    pthread_join(thread, NULL);
+}
+
+static void *load_plugin(void *path) {
+    CHECK(dlopen(path, RTLD_NOW));
+    return NULL;
+}
+
+/* The plugin's constructor, which holds the loader's lock, waits for what comes of rank 0's long wait. */
+static void beside_a_constructor(void) {
+    pthread_t thread;
+    if (rank == 1) {
+        await_go();
+        send_to(0, TAG, MPI_COMM_WORLD);
+        return;
+    }
+    CHECK_EQUAL(pthread_create(&thread, NULL, load_plugin, arguments[2]), 0);
+    MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    receive_from(1, MPI_COMM_WORLD);
+    MPI_Send(NULL, 0, MPI_INT, 0, 1, MPI_COMM_SELF);
+    pthread_join(thread, NULL);
+}
+
 /* The last rank starts a message on its way down to rank 0. */
 static void relay(void) {
     if (rank < size - 1)
@@ -194,6 +258,14 @@ static void slow(void) {
     if (rank == size - 1)
         await_go();
     relay();
+}
+
+/* As on a coroutine's stack, what lies beyond this frame leads nowhere. */
+static __attribute__((noinline)) void stack_without_end(void) {
+    void *volatile *return_address = (void **)__builtin_frame_address(0) + 1, *kept = *return_address;
+    *return_address = (void *)0x5a5a5a5a;
+    slow();
+    *return_address = kept;
 }
 
 static void polling(void) {
@@ -293,6 +365,10 @@ int main(int count, char **words) {
         SCENE(thread_cannot_call, FUNNELED),
         SCENE(helper_sleeps, MULTIPLE),
         SCENE(helper_computes, MULTIPLE),
+        SCENE(helper_completes, SINGLE),
+        SCENE(beside_a_constructor, MULTIPLE),
+        SCENE(small_stack, SERIALIZED),
+        SCENE(stack_without_end, SINGLE),
         SCENE(slow, SINGLE),
         SCENE(polling, SINGLE),
         SCENE(stopped, SINGLE),

@@ -99,6 +99,9 @@ class Certain(JobTest):
         self.assert_called(report, "MPI_Recv", "receive")
         self.assertEqual(sorted(self.output.splitlines()), ["rank 0 was here", "rank 1 was here"])
 
+    def test_on_a_small_stack(self):
+        self.assert_called(self.deadlock(2, "small_stack"), "MPI_Recv", "receive")
+
     def test_a_long_ring_is_one_entry(self):
         self.assert_says(
             self.deadlock(12, "ring"),
@@ -197,6 +200,21 @@ class NearMisses(JobTest):
     def test_a_slow_rank(self):
         job = self.begin(3, "slow", patience=1)
         self.status_after(job, 2)
+        self.release(job)
+
+    def test_a_stack_that_has_no_proper_end(self):
+        job = self.begin(2, "stack_without_end")
+        self.assert_called(self.status_after(job, 1, seconds=0), "MPI_Recv", "receive")
+        self.release(job)
+
+    def test_a_wait_beside_a_constructor_that_waits(self):
+        job = self.begin(2, "beside_a_constructor", BUILD / "tests/fixtures/libdeadlock_plugin.so")
+        self.status_when(job, lambda report: "from rank 1" in report)
+        self.release(job)
+
+    def test_a_generalized_request_that_a_thread_completes(self):
+        job = self.begin(1, "helper_completes")
+        self.status_after(job, 1)
         self.release(job)
 
     def test_a_rank_that_polls(self):

@@ -230,7 +230,7 @@ TEST(datatype_may_be_freed_while_another_thread_exchanges_with_it) {
 }
 
 static MPI_Comm doomed_comm;
-static _Atomic pid_t prober;
+static _Atomic pid_t waiter;
 
 static bool is_asleep(pid_t thread) {
     char path[64], state = 0;
@@ -241,35 +241,73 @@ static bool is_asleep(pid_t thread) {
     return state == 'S';
 }
 
+enum doomed_call { PROBE, RECEIVE, EXCHANGE, BROADCAST, DOOMED_CALLS };
+
+static enum doomed_call doomed_call;
+
+static int receive_too_little(MPI_Comm comm) {
+    MPI_Message message;
+    int value;
+    if (doomed_call == RECEIVE)
+        return MPI_Recv(&value, 1, MPI_INT, 1, 0, comm, MPI_STATUS_IGNORE);
+    if (doomed_call == EXCHANGE)
+        return MPI_Sendrecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, &value, 1, MPI_INT, 1, 0, comm,
+                            MPI_STATUS_IGNORE);
+    if (doomed_call == BROADCAST)
+        return MPI_Bcast(&value, 1, MPI_INT, 1, comm);
+    MPI_Mprobe(MPI_ANY_SOURCE, 0, comm, &message, MPI_STATUS_IGNORE);
+    return MPI_Mrecv(&value, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+}
+
 /* Only the freed communicator's error handler lets the short receive return. */
-static void probe_or_free_communicator(int thread) {
+static void wait_on_or_free_communicator(int thread) {
     if (thread == 0) {
         MPI_Comm comm = doomed_comm;
-        MPI_Message message;
-        int value, class;
-        prober = gettid();
-        MPI_Mprobe(MPI_ANY_SOURCE, 0, comm, &message, MPI_STATUS_IGNORE);
-        MPI_Error_class(MPI_Mrecv(&value, 1, MPI_INT, &message, MPI_STATUS_IGNORE), &class);
+        int class;
+        waiter = gettid();
+        MPI_Error_class(receive_too_little(comm), &class);
         CHECK_EQUAL(class, MPI_ERR_TRUNCATE);
     } else if (thread == 1) {
-        while (!prober || !is_asleep(prober))
+        while (!waiter || !is_asleep(waiter))
             outlast_spinning();
         MPI_Comm_free(&doomed_comm);
         MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
     }
 }
 
-TEST(communicator_may_be_freed_while_another_thread_probes_it) {
-    MPI_Comm_dup(WORLD, &doomed_comm);
-    MPI_Comm_set_errhandler(doomed_comm, MPI_ERRORS_RETURN);
-    if (rank == 0 && ranks > 1)
-        in_threads(probe_or_free_communicator);
-    if (rank == 1) {
-        MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
-        MPI_Send((int[]){1, 2}, 2, MPI_INT, 0, 0, doomed_comm);
+TEST(communicator_may_be_freed_while_another_thread_waits_on_it) {
+    for (doomed_call = 0; doomed_call < DOOMED_CALLS && ranks > 1; doomed_call++) {
+        MPI_Comm_split(WORLD, rank < 2, rank, &doomed_comm);
+        MPI_Comm_set_errhandler(doomed_comm, MPI_ERRORS_RETURN);
+        waiter = 0;
+        if (rank == 0)
+            in_threads(wait_on_or_free_communicator);
+        if (rank == 1) {
+            MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+            if (doomed_call == BROADCAST)
+                MPI_Bcast((int[]){1, 2}, 2, MPI_INT, 1, doomed_comm);
+            else
+                MPI_Send((int[]){1, 2}, 2, MPI_INT, 0, 0, doomed_comm);
+        }
+        if (doomed_comm != MPI_COMM_NULL)
+            MPI_Comm_free(&doomed_comm);
     }
-    if (doomed_comm != MPI_COMM_NULL)
-        MPI_Comm_free(&doomed_comm);
+}
+
+/* Programs poll now and then to keep their transfers moving. Only a look at the buffer can show that. */
+TEST(one_poll_moves_the_messages_of_other_communicators) {
+    for (int i = 1; i <= 8; i++) {
+        MPI_Comm comm;
+        MPI_Request request;
+        int got = 0, found;
+        MPI_Comm_dup(MPI_COMM_SELF, &comm);
+        MPI_Irecv(&got, 1, MPI_INT, 0, 0, comm, &request);
+        MPI_Send(&i, 1, MPI_INT, 0, 0, comm);
+        MPI_Iprobe(0, 0, MPI_COMM_SELF, &found, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(got, i);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Comm_free(&comm);
+    }
 }
 
 static atomic_int intruders_left;

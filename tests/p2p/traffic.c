@@ -1,6 +1,7 @@
 /* Rings and pools under strain: misleading payloads, full rings, stalled receivers, silent peers. */
 #include "buffer.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -227,5 +228,22 @@ TEST(many_long_messages_are_under_way_at_once) {
         CHECK_BUFFER(in[i], BYTES, (rank + (ranks - 1) * i) % ranks + i);
         buffer_free(&out[i]);
         buffer_free(&in[i]);
+    }
+}
+
+/* Two ranks that find themselves on one CPU for long enough part, by way of their affinity. */
+TEST(ranks_that_meet_on_a_cpu_keep_their_affinity) {
+    cpu_set_t allowed, first = {0}, after;
+    CHECK_EQUAL(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    for (int cpu = 0; !CPU_COUNT(&first); cpu++)
+        if (CPU_ISSET(cpu, &allowed))
+            CPU_SET(cpu, &first);
+    for (int lap = 0; lap < 600 && ranks == 2; lap++) {
+        CHECK_EQUAL(sched_setaffinity(0, sizeof first, &first), 0);
+        CHECK_EQUAL(sched_setaffinity(0, sizeof allowed, &allowed), 0);
+        int got = -1;
+        MPI_Sendrecv(&lap, 1, MPI_INT, 1 - rank, 0, &got, 1, MPI_INT, 1 - rank, 0, WORLD, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(got, lap);
+        CHECK(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&after, &allowed));
     }
 }

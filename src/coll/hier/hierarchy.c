@@ -13,7 +13,7 @@ static void open_view(struct group *view, const struct coll_view *map, struct ro
                            .members = members,
                            .targets = members,
                            .references = 1,
-                           .crowded = roster_is_crowded(members),
+                           .crowded = roster_crowding(members),
                            .brief = map->whole->brief};
     coll_open_state(view, map);
 }

@@ -72,7 +72,8 @@ static enum status step(struct coll_task *task) {
     for (begin(task, s); s->rising.count > 0 || s->crossing.count > 0; segment_advance(&s->rising)) {
         if (s->rising.count > 0 && !hier_is_alone(call))
             start_rising(task, s);
-        COLL_AWAIT_UNTIL(task, coll_all_is_settled(task));
+        HIER_AWAIT_WITHIN(task);
+        COLL_AWAIT_UNTIL(task, coll_aside_has_ended(task));
         if (s->rising.count > 0 && hier_leads(call))
             start_crossing(task, s);
         if (s->crossing.count > 0 && call->kind == COLL_ALLREDUCE)

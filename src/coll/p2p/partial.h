@@ -10,10 +10,12 @@ struct partial {
     struct span value; /* the result so far: the input at first, then at `home` */
     void *home;        /* it may be where the input is */
     struct span spare; /* kept from one segment to the next */
+    bool spares_home;  /* the next operand is not to land there */
 };
 
 static inline void partial_init(struct partial *partial) {
-    partial->spare.count = -1;
+    partial->spare = (struct span){.count = -1};
+    partial->spares_home = false;
 }
 
 static inline void partial_begin(struct partial *partial, struct span input, struct span home) {
@@ -34,14 +36,19 @@ static inline void partial_narrow(struct partial *partial, int64_t first, int64_
 /* Where the next operand arrives. */
 static inline struct span partial_inbox(struct coll_task *task, struct partial *partial) {
     const struct span *value = &partial->value;
-    if (value->address != partial->home)
+    if (value->address != partial->home && !partial->spares_home)
         return partial_home(partial);
     if (partial->spare.count < value->count)
         partial->spare = coll_scratch_span(task, value->count, value->layout);
     return span_slice(&partial->spare, 0, value->count);
 }
 
+/* A program's function overwrites its higher operand, so a lower one at home would cost it two copies. */
 static inline void partial_receive(struct coll_task *task, struct partial *partial, int rank) {
+    enum { WORTH_A_SPARE_BYTES = 1024 };
+    partial->spares_home = unlikely(!task->call->reducer->kernel) && rank < task->call->group->rank &&
+                           span_bytes(&partial->value) > WORTH_A_SPARE_BYTES &&
+                           partial->value.address != partial->spare.address;
     coll_receive(task, rank, partial_inbox(task, partial));
 }
 

@@ -15,6 +15,14 @@ static inline int64_t part_of(const struct coll_task *task, int64_t total) {
     return min64(max64(SHORTEST, INT64_C(1) << log2_ceil((uint64_t)total / PARTS)), BOARD_PAGE_BYTES / 2);
 }
 
+/* A napper that is woken takes the root's CPU, so it is left until there is nothing more to write. */
+static int crowd_to_wake(const struct coll_task *task, const struct state *s) {
+    const struct board *board = board_of(task);
+    bool writes_on =
+        s->offset + part_of(task, s->total) < s->total && board->round + 1 - board->all_left < BOARD_DEPTH;
+    return writes_on ? BOARD_NOBODY : BOARD_ALL;
+}
+
 static enum status step(struct coll_task *task) {
     struct state *s = COLL_STATE(task, struct state);
     const struct span *data = &task->call->receive.span;
@@ -26,13 +34,15 @@ static enum status step(struct coll_task *task) {
     do {
         if (board->rank == root) {
             COLL_AWAIT_UNTIL(task, board_has_room(board));
-            board_write(task, board, data, s->offset, part_of(task, s->total), BOARD_ALL);
+            board_write(task, board, data, s->offset, part_of(task, s->total),
+                        likely(!board->crowded) ? BOARD_ALL : crowd_to_wake(task, s));
         } else {
             COLL_AWAIT_UNTIL(task, board_has_post(task, board, root, board->round) &&
                                        board_accepts(task, board, root, board->round, s->total));
             /* A rank with a wrong count follows the root's, and so stays in step. */
             s->total = (int64_t)board_terms(task, (int64_t)board_slot(board, root, board->round)->terms);
             board_read(board, root, s->total, data, s->offset, part_of(task, s->total));
+            board_note_post(board, root);
         }
         board_leave(board);
         s->offset += part_of(task, s->total);

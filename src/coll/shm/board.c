@@ -117,7 +117,7 @@ bool board_set_up(struct coll_task *task) {
 }
 
 static struct board *new_board(const struct group *group) {
-    struct board *board = must_malloc(sizeof *board);
+    struct board *board = must_calloc(1, sizeof *board + (size_t)group->size * sizeof *board->left);
     *board = (struct board){
         .peers = group->members->peers, .rank = group->rank, .size = group->size, .crowded = group->crowded};
     return board;
@@ -135,10 +135,13 @@ void board_join_queue(struct coll_task *task) {
 bool board_find_room(struct board *board) {
     int64_t least = board->round;
     for (int member = 0; member < board->size && board->round - least < BOARD_DEPTH; member++) {
-        /* Acquire pairs with the release in board_report. */
-        if (member != board->rank)
-            least =
-                min64(least, atomic_load_explicit(&board->shared->seats[member].left, memory_order_acquire));
+        if (member == board->rank)
+            continue;
+        int64_t *left = &board->left[member];
+        if (board->round - *left >= BOARD_DEPTH / 2) /* acquire pairs with the release in board_report */
+            *left =
+                max64(*left, atomic_load_explicit(&board->shared->seats[member].left, memory_order_acquire));
+        least = min64(least, *left);
     }
     if (board->round - least < BOARD_DEPTH) {
         board->all_left = least;

@@ -48,6 +48,7 @@ struct board {
         unsigned char reached;
     } setup;
     struct board *next_retired;
+    int64_t left[]; /* what we know of each seat's `left` */
 };
 
 static inline struct board *board_of(const struct coll_task *task) {
@@ -128,7 +129,7 @@ static inline bool board_has_room(struct board *board) {
     return likely(board->round - board->all_left < BOARD_DEPTH) || board_find_room(board);
 }
 
-enum { BOARD_ALL = -1 };
+enum { BOARD_ALL = -1, BOARD_NOBODY = -2 };
 
 static inline void board_wake(const struct board *board, int reader) {
     if (unlikely(board->crowded))
@@ -196,7 +197,7 @@ static inline bool board_has_post(const struct coll_task *task, struct board *bo
     const struct slot *slot = board_slot(board, member, round);
     /* Acquire pairs with the release in board_post_for. */
     while (atomic_load_explicit(&slot->stamp, memory_order_acquire) != round + 1) {
-        if (task->chore || board->patience <= 0)
+        if (!coll_may_watch(task) || board->patience <= 0)
             return false;
         board->patience--;
         cpu_relax();
@@ -217,8 +218,9 @@ static inline bool board_has_all_posts(struct coll_task *task, struct board *boa
     for (; *member < board->size; ++*member) {
         if (*member == board->rank)
             continue;
-        bool has_posted = board_has_post(task, board, *member, round) ||
-                          (task->call->group->crowded && !task->chore && board_linger(board, *member, round));
+        bool has_posted =
+            board_has_post(task, board, *member, round) ||
+            (task->call->group->crowded && coll_may_watch(task) && board_linger(board, *member, round));
         if (!has_posted || !board_accepts(task, board, *member, round, total))
             return false;
     }
@@ -238,6 +240,11 @@ static inline void board_next_round(struct board *board) {
 static inline void board_leave_together(struct board *board) {
     board->all_left = board->round;
     board_next_round(board);
+}
+
+/* The member posts only when it is done with all earlier rounds. Knowing so saves a look at its seat. */
+static inline void board_note_post(struct board *board, int member) {
+    board->left[member] = board->round;
 }
 
 /* Leaves any other round. A report twice a lap is enough for a writer never to wait in vain. */

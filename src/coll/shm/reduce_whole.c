@@ -9,8 +9,11 @@ struct state {
     int member;
 };
 
+/* In a reduce, members post without waiting, whereas slicing needs each to run for every page. */
 static bool suits(const struct coll_call *call) {
-    return call->group->size == 2 || span_bytes(&call->send.span) * call->group->size <= SHM_MOST_BYTES_READ;
+    bool needs_one_pass = call->kind == COLL_REDUCE && call->group->crowded == CROWDED_ON_FEW_CPUS;
+    return needs_one_pass || call->group->size == 2 ||
+           span_bytes(&call->send.span) * call->group->size <= SHM_MOST_BYTES_READ;
 }
 
 /* From the third rank on, working in place would overwrite a rank's own operand before its turn. */
@@ -53,6 +56,7 @@ static enum status step(struct coll_task *task) {
             COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board, board->round, total, &s->member));
             if (total)
                 fold(call, board, s->offset, total);
+            board->all_left = board->round;
         }
         if (to_all)
             board_leave_together(board);

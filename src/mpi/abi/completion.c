@@ -205,16 +205,35 @@ static bool all_ended(struct lane *home, int count, const abi_handle *requests) 
     return true;
 }
 
-/* One request, or any one of an array, which then has an `index`. */
-ALWAYS_INLINE int one(enum verb verb, const char *name, int count, abi_handle *requests, bool is_array,
-                      int *index, int *flag, struct abi_status *status) {
+ALWAYS_INLINE int one(enum verb verb, const char *name, abi_handle *handle, int *flag,
+                      struct abi_status *status) {
+    const char *missing = !flag ? "flag" : is_null_status(status) ? "status" : NULL;
+    int error = check(name, 1, handle, false, missing);
+    if (unlikely(error || missing))
+        return error;
+    struct lane *home = enter(1, handle);
+    struct mpi_request *request = find_active(*handle);
+    if (request && verb == WAIT)
+        await(home, request);
+    else if (request && is_pending(home, request))
+        tutti_wait_poll_in(home);
+    bool ended = !request || verb == WAIT || !is_pending(home, request);
+    *flag = ended;
+    if (unlikely(!request))
+        store_empty(status);
+    else if (ended)
+        error = collect(verb, home, request, handle, status);
+    leave(home);
+    return abi_return(call_of(name), error);
+}
+
+ALWAYS_INLINE int any(enum verb verb, const char *name, int count, abi_handle *requests, int *index,
+                      int *flag, struct abi_status *status) {
     const char *missing = !index ? "indx" : !flag ? "flag" : is_null_status(status) ? "status" : NULL;
-    int error = check(name, count, requests, is_array, missing);
+    int error = check(name, count, requests, true, missing);
     if (unlikely(error || missing))
         return error;
     struct lane *home = enter(count, requests);
-    if (verb == WAIT && !is_array && find_active(*requests))
-        await(home, find(*requests));
     int found = look_for_ended(verb, home, count, requests);
     *flag = found != NONE_ENDED;
     *index = found >= 0 ? found : MPI_UNDEFINED;
@@ -304,16 +323,15 @@ ALWAYS_INLINE int start(const char *name, int count, const abi_handle *requests,
 #define abi_start(name, request) start(name, 1, request, false)
 #define abi_startall(name, count, requests) start(name, count, requests, true)
 
-#define abi_wait(name, request, status) one(WAIT, name, 1, request, false, UNUSED, UNUSED, status)
-#define abi_test(name, request, flag, status) one(TEST, name, 1, request, false, UNUSED, flag, status)
-#define abi_request_get_status(name, request, flag, status)                                                  \
-    one(PEEK, name, 1, &(request), false, UNUSED, flag, status)
+#define abi_wait(name, request, status) one(WAIT, name, request, UNUSED, status)
+#define abi_test(...) one(TEST, __VA_ARGS__)
+#define abi_request_get_status(name, request, ...) one(PEEK, name, &(request), __VA_ARGS__)
 
 #define abi_waitany(name, count, requests, index, status)                                                    \
-    one(WAIT, name, count, requests, true, index, UNUSED, status)
-#define abi_testany(name, count, requests, ...) one(TEST, name, count, requests, true, __VA_ARGS__)
+    any(WAIT, name, count, requests, index, UNUSED, status)
+#define abi_testany(...) any(TEST, __VA_ARGS__)
 #define abi_request_get_status_any(name, count, requests, ...)                                               \
-    one(PEEK, name, count, (abi_handle *)(requests), true, __VA_ARGS__)
+    any(PEEK, name, count, (abi_handle *)(requests), __VA_ARGS__)
 
 #define abi_waitall(name, count, requests, statuses) all(WAIT, name, count, requests, UNUSED, statuses)
 #define abi_testall(...) all(TEST, __VA_ARGS__)

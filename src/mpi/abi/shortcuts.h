@@ -47,18 +47,18 @@ ALWAYS_INLINE bool abi_shortcut_isend(const void *buf, int64_t count, abi_handle
 ALWAYS_INLINE bool abi_shortcut_irecv(void *buf, int64_t count, abi_handle datatype, int source, int tag,
                                       abi_handle comm, abi_handle *request) {
     struct side side;
-    if (unlikely(!request) || !abi_plain_side(buf, count, datatype, source, tag, comm, &side))
+    struct lane *lane = engine_is_threaded() ? abi_lane_of(comm) : main_lane;
+    if (unlikely(!request || !list_is_empty(&lane->arrivals.queue)) ||
+        !abi_plain_side(buf, count, datatype, source, tag, comm, &side))
         return false;
-    struct lane *lane = engine_is_threaded() ? side.comm->lane : main_lane;
     struct request_stock *stock = &tutti_request_stocks[engine_is_threaded() ? lane->number : 0];
-    if (unlikely(!stock->spare || !list_is_empty(&lane->arrivals.queue) ||
-                 !layout_is_permanent(side.data.layout)))
+    if (unlikely(!stock->spare || !layout_is_permanent(side.data.layout)))
         return false;
     struct envelope pattern = pattern_from(side.comm->group, source, tag);
     struct mpi_request *made = mpi_request_reuse(stock, &tutti_receive_class, true);
     made->comm = side.comm;
     side.comm->references++;
-    made->transfer.data = side.data;
+    transfer_set_data(&made->transfer, side.data);
     posted_add(&lane->posted, &made->transfer, pattern);
     *request = abi_mark(made->object.handle);
     return true;

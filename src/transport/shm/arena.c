@@ -66,7 +66,7 @@ static int64_t limited(int64_t bytes, int resource) {
 }
 
 static int lanes_wanted(const struct shm_segment *segment) {
-    if (!engine_is_threaded())
+    if (!engine_is_threaded() || settings.check) /* whose findings need the engine's lock */
         return 1;
     int64_t room = limited(limited(INT64_C(2048) * MiB, RLIMIT_AS), RLIMIT_FSIZE);
     return 1 << log2_floor((uint64_t)min64(SHM_LANES, 1 + room / lane_bytes(segment)));

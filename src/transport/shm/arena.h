@@ -33,6 +33,8 @@ struct shm_mailbox {
     cpu_set_t affinity;
     int most_cpus;
     atomic_bool is_in_job; /* also for guests: it has started MPI or OpenSHMEM, and not finished */
+    _Alignas(
+        CACHE_PAIR) _Atomic int works_on; /* the CPU that it last got back, plus 1; 0 while it gives way */
 };
 
 enum { RING_POLLED = 1, RING_CONGESTED = 2 };
@@ -67,9 +69,11 @@ struct shm_arena {
     _Alignas(CACHE_PAIR) char rings[];
 };
 
-/* Which rank last gave way on a CPU, by the CPU's number modulo SHM_CPUS. */
+/* The marks that ranks leave when they give way on a CPU, by its number modulo SHM_CPUS. */
 struct shm_cpu {
-    _Alignas(CACHE_LINE) _Atomic int last_rank;
+    _Alignas(CACHE_LINE) _Atomic int last_waiter;
+    _Atomic int64_t given_up_at; /* 0 once a rank has it back */
+    _Atomic int64_t hogged_since, hogged_until;
 };
 
 struct shm_segment {

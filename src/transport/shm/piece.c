@@ -26,7 +26,12 @@ static void take_oldest(struct piece_pool *pool, struct shm_link *link) {
 }
 
 static bool take_back(struct piece_pool *pool, struct shm_link *link) {
-    if (!link->loans || pool->chunks[link->oldest_loan].packet >= ring_consumed(link))
+    if (!link->loans)
+        return false;
+    uint64_t packet = pool->chunks[link->oldest_loan].packet;
+    if (packet >= link->returned) /* a look is a miss, and most often the last one tells enough */
+        link->returned = ring_consumed(link);
+    if (packet >= link->returned)
         return false;
     take_oldest(pool, link);
     return true;

@@ -7,7 +7,7 @@
 #include "transport/shm/alarm.h"
 #include "transport/shm/distance.h"
 
-enum { RING_LOOKAHEAD_BYTES = 16 * CACHE_LINE };
+enum { RING_LOOKAHEAD_BYTES = 16 * CACHE_LINE, RING_EXPECTED_BYTES = 4 * CACHE_LINE };
 
 struct packet {
     _Atomic uint32_t mark;
@@ -47,8 +47,9 @@ struct shm_link {
     int lane;
     struct distance distance;
     int loans, oldest_loan, newest_loan; /* chunks that the peer may still be reading */
-    bool lending;                        /* it is on the list of links with loans */
-    bool unreadable;                     /* by process_vm_readv */
+    uint64_t returned; /* as far as is known, those of the packets before this position are free */
+    bool lending;      /* it is on the list of links with loans */
+    bool unreadable;   /* by process_vm_readv */
 };
 
 /* The address here of a place in the peer's segment, or NULL if it cannot be mapped. */
@@ -125,8 +126,12 @@ ALWAYS_INLINE void ring_publish(struct shm_link *link, struct packet *packet, in
     /* Release pairs with the acquire in ring_look. */
     atomic_store_explicit(&packet->mark, ring_mark(start), memory_order_release);
     out->tail = end;
-    if (bytes > CACHE_LINE)
+    if (bytes > CACHE_LINE) {
         out->stale_until = end + mask + 1;
+        /* The next packet is often like this one. Its first line is the reader's to watch. */
+        for (uint64_t at = CACHE_LINE; at <= bytes && bytes <= RING_EXPECTED_BYTES; at += CACHE_LINE)
+            cpu_prefetch_to_write(cells + ((end + at) & mask));
+    }
     /* Taking lines ahead of need keeps a stream of packets from waiting for each in turn. */
     cpu_prefetch_to_write(cells + ((end + RING_LOOKAHEAD_BYTES) & mask));
     if (unlikely((alarm_lanes(out->mailbox) & out->lane_bit) || !(ring_flags(out->ring) & RING_POLLED)))
