@@ -34,7 +34,7 @@ static enum status step(struct coll_task *task) {
             coll_send(task, cube_across(&s->cube, s->bit), s->partial.value);
             partial_receive(task, &s->partial, cube_across(&s->cube, s->bit));
             COLL_AWAIT(task);
-            partial_combine(task, &s->partial, s->cube.corner & s->bit);
+            partial_combine_in_order(task, &s->partial, s->cube.corner & s->bit);
         }
         partial_settle(task, &s->partial);
         if (s->cube.twin >= 0)

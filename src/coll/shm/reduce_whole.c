@@ -1,7 +1,8 @@
-/* Reduce and allreduce in one round: each member posts its vector, and whoever wants the result folds them
- * all, in rank order.
+/* Reductions in one round: each member posts its vector, and whoever wants the result, or a block of it,
+ * folds them all, in rank order.
  *
- * Cost: one hand-over for each page; a rank copies n bytes, and reads and combines (p - 1) n. */
+ * Cost: one hand-over for each page; a rank copies n bytes, and reads and combines up to (p - 1) n.
+ * Limit: a reduce-scatter must fit one page. */
 #include "coll/shm/algorithms.h"
 
 struct state {
@@ -9,16 +10,28 @@ struct state {
     int member;
 };
 
-/* In a reduce, members post without waiting, whereas slicing needs each to run for every page. */
-static bool suits(const struct coll_call *call) {
-    bool needs_one_pass = call->kind == COLL_REDUCE && call->group->crowded == CROWDED_ON_FEW_CPUS;
-    return needs_one_pass || call->group->size == 2 ||
-           span_bytes(&call->send.span) * call->group->size <= SHM_MOST_BYTES_READ;
+static bool scatters(const struct coll_call *call) {
+    return call->kind == COLL_REDUCE_SCATTER;
 }
 
-/* From the third rank on, working in place would overwrite a rank's own operand before its turn. */
+static bool can(const struct coll_call *call) {
+    return shm_can_reduce(call) && (!scatters(call) || span_bytes(&call->send.span) <= BOARD_PAGE_BYTES);
+}
+
+/* On a crowded host, what counts is how often each member must run. */
+static bool suits(const struct coll_call *call) {
+    const struct group *group = call->group;
+    int64_t bytes = span_bytes(&call->send.span);
+    if (scatters(call))
+        return group->crowded || bytes <= SHM_MOST_BYTES_READ;
+    return group->size == 2 || bytes * group->size <= SHM_MOST_BYTES_READ ||
+           (call->kind == COLL_REDUCE && group->crowded == CROWDED_ON_FEW_CPUS);
+}
+
+/* Working in place would overwrite a rank's own operand before its turn, but for the first two; and the
+ * second's block may overlap the place of its result. */
 static bool needs_own_post(const struct coll_call *call) {
-    return call->in_place && call->group->rank > 1;
+    return call->in_place && call->group->rank > (scatters(call) ? 0 : 1);
 }
 
 ALWAYS_INLINE void fold(const struct coll_call *call, const struct board *board, int64_t offset,
@@ -26,12 +39,18 @@ ALWAYS_INLINE void fold(const struct coll_call *call, const struct board *board,
     const struct span *sent = &call->send.span;
     int64_t part = board_whole_part(total);
     int64_t count = likely(part == total) ? sent->count : min64(total - offset, part) / sent->layout->size;
+    int64_t skipped = 0;
+    if (unlikely(scatters(call))) {
+        skipped = span_start(&call->send.blocks[board->rank]) - span_start(sent);
+        count = call->receive.span.count;
+    }
     int own = needs_own_post(call) ? -1 : board->rank;
-    const char *own_data = span_start(sent) + offset;
-    const char *low = own == 0 ? own_data : board_data(board, 0, part);
+    const char *own_data = span_start(sent) + offset + skipped;
+    const char *low = own == 0 ? own_data : board_data(board, 0, part) + skipped;
     char *out = span_start(&call->receive.span) + offset;
     for (int member = 1; member < board->size; member++, low = out)
-        call->reducer->kernel(low, member == own ? own_data : board_data(board, member, part), out, count);
+        call->reducer->kernel(low, member == own ? own_data : board_data(board, member, part) + skipped, out,
+                              count);
     if (unlikely(total >= DISTANCE_LEAST_BYTES))
         board_signal(board);
 }
@@ -40,7 +59,7 @@ static enum status step(struct coll_task *task) {
     struct state *s = COLL_STATE(task, struct state);
     const struct coll_call *call = task->call;
     int64_t total = span_bytes(&call->send.span);
-    bool to_all = call->kind == COLL_ALLREDUCE, folds = to_all || call->root == call->group->rank;
+    bool to_all = call->kind != COLL_REDUCE, folds = to_all || call->root == call->group->rank;
     struct board *board = board_of(task);
     BOARD_BEGIN(task);
     board = board_of(task);
@@ -67,5 +86,6 @@ static enum status step(struct coll_task *task) {
     BOARD_END(task);
 }
 
-const struct coll_algorithm shm_reduce_whole = {"whole", COLL_SERVES(REDUCE) | COLL_SERVES(ALLREDUCE),
-                                                .can = shm_can_reduce, .suits = suits, .step = step};
+const struct coll_algorithm shm_reduce_whole = {
+    "whole", COLL_SERVES(REDUCE) | COLL_SERVES(ALLREDUCE) | COLL_SERVES(REDUCE_SCATTER), .can = can,
+    .suits = suits, .step = step};
