@@ -43,14 +43,6 @@ ALWAYS_INLINE void message_unpack(const struct span *data, const void *from, int
     }
 }
 
-/* The ring must have room. */
-ALWAYS_INLINE void message_write_whole(struct route route, const struct span *data, int64_t bytes) {
-    struct envelope *body = (struct envelope *)ring_next_packet(&route.peer->link)->body;
-    message_pack(data, body + 1, bytes);
-    *body = route.envelope;
-    ring_commit(&route.peer->link, PACKET_WHOLE, (int64_t)sizeof *body + bytes);
-}
-
 /* Sends a short message at once, with no transfer, or returns false. */
 ALWAYS_INLINE bool message_try_send(struct route route, const struct span *data) {
     struct shm_link *link = &route.peer->link;
@@ -58,7 +50,10 @@ ALWAYS_INLINE bool message_try_send(struct route route, const struct span *data)
     if (unlikely(bytes > route.peer->quick_bytes ||
                  !ring_has_room(link, (int64_t)sizeof(struct envelope) + bytes)))
         return false;
-    message_write_whole(route, data, bytes);
+    struct envelope *body = (struct envelope *)ring_next_packet(link)->body;
+    message_pack(data, body + 1, bytes);
+    *body = route.envelope;
+    ring_commit(link, PACKET_WHOLE, (int64_t)sizeof *body + bytes);
     return true;
 }
 

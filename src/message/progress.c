@@ -150,10 +150,11 @@ static void take_news(const struct net_news *news) {
     }
 }
 
-/* Only whole messages have tails. */
+/* The tail of a whole message can go straight to its receive. */
 static void *take_tail(const struct packet *packet, const void *data) {
     const struct envelope *envelope = (const struct envelope *)packet->body;
-    struct transfer *receive = posted_take(&main_lane->posted, *envelope);
+    struct transfer *receive =
+        packet->kind == PACKET_WHOLE ? posted_take(&main_lane->posted, *envelope) : NULL;
     if (receive) {
         receive_match(receive, *envelope, packet->body_bytes - (int64_t)sizeof *envelope);
         message_unpack(&receive->data, data, receive->bytes);

@@ -49,6 +49,17 @@ static int64_t piece_bytes(const struct transfer *send, bool far) {
     return min64(send->claim.bytes, min64(max64(even, SHORTEST), shm.chunk_bytes));
 }
 
+/* Puts data at the end of the next packet. The network takes a long run straight from where it lies. */
+static void attach(const struct transfer *send, int64_t offset, void *to, int64_t bytes) {
+    struct shm_link *link = &send->peer->link;
+    if (!send->data.layout->dense)
+        span_pack(&send->data, offset, to, bytes);
+    else if (link->connection && bytes > NET_SHORT_BYTES)
+        net_lend_tail(link, span_start(&send->data) + offset, bytes);
+    else
+        copy_bytes(to, span_start(&send->data) + offset, bytes);
+}
+
 static bool write_piece(struct transfer *send) {
     struct shm_link *link = &send->peer->link;
     struct piece *piece = ring_reserve(link, link->longest_body);
@@ -61,7 +72,7 @@ static bool write_piece(struct transfer *send) {
         return false;
     if (where == PIECE_NONE) {
         attached = bytes = min64(send->claim.bytes, link->longest_body - (int64_t)sizeof *piece);
-        span_pack(&send->data, send->claim.offset, piece + 1, bytes);
+        attach(send, send->claim.offset, piece + 1, bytes);
     } else {
         distance_pack(far, &send->data, send->claim.offset,
                       piece_address(&shm, link->lane, boot.host_rank, where), bytes);
@@ -110,13 +121,9 @@ static bool send_whole(struct transfer *send) {
     struct envelope *body = ring_reserve(link, (int64_t)sizeof *body + send->bytes);
     if (!body)
         return false;
-    if (link->connection && send->bytes > NET_SHORT_BYTES && send->data.layout->dense) {
-        *body = send->envelope;
-        net_lend_tail(link, span_start(&send->data), send->bytes);
-        ring_commit(link, PACKET_WHOLE, (int64_t)sizeof *body + send->bytes);
-    } else {
-        message_write_whole((struct route){send->peer, send->envelope}, &send->data, send->bytes);
-    }
+    attach(send, 0, body + 1, send->bytes);
+    *body = send->envelope;
+    ring_commit(link, PACKET_WHOLE, (int64_t)sizeof *body + send->bytes);
     end(send, STATUS_OK);
     return true;
 }
