@@ -2,7 +2,7 @@
  * folds them all, in rank order.
  *
  * Cost: one hand-over for each page; a rank copies n bytes, and reads and combines up to (p - 1) n.
- * Limit: a reduce-scatter must fit one page. */
+ * Limit: a reduce-scatter must have equal blocks, and fit one page. */
 #include "coll/shm/algorithms.h"
 
 struct state {
@@ -14,8 +14,17 @@ static bool scatters(const struct coll_call *call) {
     return call->kind == COLL_REDUCE_SCATTER;
 }
 
+/* Posts tell only their length, so ranks that disagreed on unequal blocks would not notice. */
+static bool has_equal_blocks(const struct coll_buffer *vector) {
+    for (int i = 1; i < vector->block_count; i++)
+        if (vector->blocks[i].count != vector->blocks[0].count)
+            return false;
+    return true;
+}
+
 static bool can(const struct coll_call *call) {
-    return shm_can_reduce(call) && (!scatters(call) || span_bytes(&call->send.span) <= BOARD_PAGE_BYTES);
+    return shm_can_reduce(call) && (!scatters(call) || (span_bytes(&call->send.span) <= BOARD_PAGE_BYTES &&
+                                                        has_equal_blocks(&call->send)));
 }
 
 /* On a crowded host, what counts is how often each member must run. */
@@ -28,10 +37,9 @@ static bool suits(const struct coll_call *call) {
            (call->kind == COLL_REDUCE && group->crowded == CROWDED_ON_FEW_CPUS);
 }
 
-/* Working in place would overwrite a rank's own operand before its turn, but for the first two; and the
- * second's block may overlap the place of its result. */
+/* Working in place would overwrite a rank's own operand before its turn, but for the first two. */
 static bool needs_own_post(const struct coll_call *call) {
-    return call->in_place && call->group->rank > (scatters(call) ? 0 : 1);
+    return call->in_place && call->group->rank > 1;
 }
 
 ALWAYS_INLINE void fold(const struct coll_call *call, const struct board *board, int64_t offset,
@@ -41,7 +49,7 @@ ALWAYS_INLINE void fold(const struct coll_call *call, const struct board *board,
     int64_t count = likely(part == total) ? sent->count : min64(total - offset, part) / sent->layout->size;
     int64_t skipped = 0;
     if (unlikely(scatters(call))) {
-        skipped = span_start(&call->send.blocks[board->rank]) - span_start(sent);
+        skipped = board->rank * span_bytes(&call->receive.span);
         count = call->receive.span.count;
     }
     int own = needs_own_post(call) ? -1 : board->rank;
