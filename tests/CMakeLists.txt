@@ -101,6 +101,14 @@ function(add_twin_on_old_cpu name ranks)
     endif()
 endfunction()
 
+# tutti_mpi_module(NAME SOURCE...): a library that uses MPI, for a test to load.
+function(tutti_mpi_module name)
+    add_library(${name} MODULE ${ARGN})
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fixtures)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(${name} PRIVATE mpi_abi)
+endfunction()
+
 # tutti_mpi_test(PROGRAM [RANKS n...] [HOSTS placement...] [VARIANT name] [ARGS word...] [ENV NAME=value...]
 #                [TIMEOUT seconds] [LABELS label...]): runs PROGRAM under our mpiexec, once for each rank count, and
 # once on test hosts for each placement, such as aabb or abcab, which has a host's letter for each rank.

@@ -4,18 +4,17 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
+#include "base/object.h"
 #include "base/settings.h"
 #include "base/table.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 struct detour {
     struct table_entry entry; /* by the entry point's address */
@@ -39,64 +38,19 @@ static const struct detour *find_detour(const struct rebinding *rebinding, uintp
     return (const struct detour *)table_find(&rebinding->detours, (struct table_key){0, address});
 }
 
-static const Elf64_Phdr *find_segment(const struct dl_phdr_info *object, Elf64_Word type,
-                                      const void *inside) {
-    for (const Elf64_Phdr *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++)
-        if (part->p_type == type &&
-            (!inside || (uintptr_t)inside - object->dlpi_addr - part->p_vaddr < part->p_memsz))
-            return part;
-    return NULL;
-}
-
-static uintptr_t dynamic_value(const struct dl_phdr_info *object, Elf64_Sxword tag) {
-    const Elf64_Phdr *segment = find_segment(object, PT_DYNAMIC, NULL);
-    const Elf64_Dyn *item = segment ? (const Elf64_Dyn *)(object->dlpi_addr + segment->p_vaddr) : NULL;
-    for (; item && item->d_tag != DT_NULL; item++)
-        if (item->d_tag == tag)
-            return item->d_un.d_val;
-    return 0;
-}
-
-/* The loader has added the object's base, unless its dynamic section is read-only. */
-static void *dynamic_address(const struct dl_phdr_info *object, Elf64_Sxword tag) {
-    uintptr_t value = dynamic_value(object, tag);
-    return (void *)(value < object->dlpi_addr ? value + object->dlpi_addr : value);
-}
-
-static uintptr_t page_of(uintptr_t address) {
-    return address & -(uintptr_t)getpagesize();
-}
-
-/* What the loader left the word's page with. It seals only the pages that are wholly within the RELRO part.
- */
-static int protection_of(const struct dl_phdr_info *object, const void *word) {
-    const Elf64_Phdr *sealed = find_segment(object, PT_GNU_RELRO, word);
-    if (sealed && (uintptr_t)word < page_of(object->dlpi_addr + sealed->p_vaddr + sealed->p_memsz))
-        return PROT_READ;
-    Elf64_Word flags = find_segment(object, PT_LOAD, word)->p_flags;
-    return PROT_READ | (flags & PF_W ? PROT_WRITE : 0) | (flags & PF_X ? PROT_EXEC : 0);
-}
-
-static void protect(const struct dl_phdr_info *object, void *start, size_t bytes, int added) {
-    uintptr_t page = page_of((uintptr_t)start);
-    if (mprotect((void *)page, (uintptr_t)start + bytes - page, protection_of(object, start) | added) != 0)
-        log_fatal("cannot tap the calls of %s: mprotect: %s",
-                  *object->dlpi_name ? object->dlpi_name : program_invocation_name, strerror(errno));
-}
-
 /* A slot may be a variable that is shorter than an address. */
 __attribute__((no_sanitize("address"))) static void
 rebind_references(const struct rebinding *rebinding, const struct dl_phdr_info *object, int list, int size) {
-    const Elf64_Rela *relocations = dynamic_address(object, list);
-    for (size_t i = 0, count = dynamic_value(object, size) / sizeof *relocations; i < count; i++) {
+    const Elf64_Rela *relocations = object_address(object, list);
+    for (size_t i = 0, count = object_value(object, size) / sizeof *relocations; i < count; i++) {
         uintptr_t *slot = (uintptr_t *)(object->dlpi_addr + relocations[i].r_offset);
         if (!ELF64_R_SYM(relocations[i].r_info) || (uintptr_t)slot % sizeof *slot)
             continue;
         const struct detour *detour = find_detour(rebinding, *slot);
         if (detour) {
-            protect(object, slot, sizeof *slot, PROT_WRITE);
+            object_protect(object, slot, sizeof *slot, PROT_WRITE);
             *slot = detour->wrapper;
-            protect(object, slot, sizeof *slot, 0);
+            object_protect(object, slot, sizeof *slot, 0);
         }
     }
 }
@@ -106,7 +60,7 @@ static size_t count_symbols(const struct dl_phdr_info *object) {
     const struct {
         uint32_t bucket_count, first_symbol, filter_words, filter_shift;
         uint64_t filter[];
-    } *hash = dynamic_address(object, DT_GNU_HASH);
+    } *hash = object_address(object, DT_GNU_HASH);
     const uint32_t *buckets = (const uint32_t *)(hash->filter + hash->filter_words);
     const uint32_t *chains = buckets + hash->bucket_count;
     int64_t last = hash->first_symbol;
@@ -118,20 +72,20 @@ static size_t count_symbols(const struct dl_phdr_info *object) {
 }
 
 static void rebind_symbols(const struct rebinding *rebinding, const struct dl_phdr_info *library) {
-    Elf64_Sym *symbols = dynamic_address(library, DT_SYMTAB);
+    Elf64_Sym *symbols = object_address(library, DT_SYMTAB);
     size_t count = count_symbols(library);
-    protect(library, symbols, count * sizeof *symbols, PROT_WRITE);
+    object_protect(library, symbols, count * sizeof *symbols, PROT_WRITE);
     for (size_t i = 0; i < count; i++) {
         const struct detour *detour = find_detour(rebinding, library->dlpi_addr + symbols[i].st_value);
         if (detour && symbols[i].st_shndx != SHN_UNDEF)
             symbols[i].st_value = detour->wrapper - library->dlpi_addr;
     }
-    protect(library, symbols, count * sizeof *symbols, 0);
+    object_protect(library, symbols, count * sizeof *symbols, 0);
 }
 
 static bool has_entry_point(const struct rebinding *rebinding, const struct dl_phdr_info *object) {
     for (size_t i = 0; i < rebinding->count; i++)
-        if (find_segment(object, PT_LOAD, (const void *)rebinding->each[i].entry.key.low))
+        if (object_segment(object, PT_LOAD, (const void *)rebinding->each[i].entry.key.low))
             return true;
     return false;
 }
@@ -139,7 +93,7 @@ static bool has_entry_point(const struct rebinding *rebinding, const struct dl_p
 static int rebind_object(struct dl_phdr_info *object, size_t size, void *argument) {
     const struct rebinding *rebinding = argument;
     (void)size;
-    if (dynamic_value(object, DT_GNU_HASH) && has_entry_point(rebinding, object))
+    if (object_value(object, DT_GNU_HASH) && has_entry_point(rebinding, object))
         rebind_symbols(rebinding, object);
     rebind_references(rebinding, object, DT_RELA, DT_RELASZ);
     rebind_references(rebinding, object, DT_JMPREL, DT_PLTRELSZ);

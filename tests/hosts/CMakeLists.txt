@@ -8,6 +8,10 @@ if(TARGET tutti_dat_provider)
     tutti_mpi_test(hosts_dat_first HOSTS aab ENV DAT_OVERRIDE=${PROJECT_BINARY_DIR}/etc/tutti/dat.conf)
 endif()
 
+tutti_mpi_program(hosts_late_loader late_loader.c)
+tutti_mpi_module(hosts_late_library late_library.c)
+tutti_mpi_test(hosts_late_loader HOSTS abab ARGS $<TARGET_FILE:hosts_late_library>)
+
 set(cases joining.WithoutMapping handoff.Seating)
 if(UCX_FOUND)
     list(APPEND cases joining.UnderHydra joining.UnderSlurmPmi2 joining.Surroundings handoff.ToHydra handoff.Details

@@ -2,9 +2,12 @@
 #include "transport/ucx/library.h"
 
 #include "base/compiler.h"
+#include "base/object.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct ucx_library ucx;
@@ -68,9 +71,19 @@ static const char *load(ucp_worker_h *worker) {
     return status ? ucx.ucs_status_string(status) : NULL;
 }
 
+/* At exit, a library that uses us and was loaded after UCX puts our destructor after UCX's. But the network
+ * is in use until ours, and UCX's only free what the kernel is about to. */
+static int keep_to_the_end(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    if (fnmatch("libuc[mpst][._]*", basename(object->dlpi_name), 0) == 0)
+        object_drop_destructors(object);
+    return 0;
+}
+
 const char *ucx_create_worker(ucp_worker_h *worker) {
     apply_preferences();
     const char *failure = load(worker);
     withdraw_preferences();
+    dl_iterate_phdr(keep_to_the_end, NULL);
     return failure;
 }
