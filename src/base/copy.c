@@ -1,6 +1,8 @@
 /* Long copies, where memcpy is not the quickest way. */
 #include "base/copy.h"
 
+#include <stdlib.h>
+
 enum { PREFETCH_BYTES = 512 };
 
 void copy_expect(const char *to, int64_t bytes) {
@@ -38,10 +40,12 @@ __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char
 /* memcpy uses the string move, which on Zen 3 and 4 is seven times slower when the target lies a few bytes
  * further into its page than the source, as a block from malloc does. */
 void copy_long(void *to, const void *from, int64_t bytes) {
-    if (__builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx2"))
+    /* Programs do shift data by puts to themselves. */
+    bool are_apart = llabs((intptr_t)to - (intptr_t)from) >= bytes;
+    if (are_apart && __builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx2"))
         copy_by_vectors(to, from, bytes);
     else
-        memcpy(to, from, (size_t)bytes);
+        memmove(to, from, (size_t)bytes);
 }
 
 void copy_to_memory(void *to, const void *from, int64_t bytes) {
@@ -63,7 +67,7 @@ void copy_to_memory_end(void) {
 #else
 
 void copy_long(void *to, const void *from, int64_t bytes) {
-    memcpy(to, from, (size_t)bytes);
+    memmove(to, from, (size_t)bytes);
 }
 
 void copy_to_memory(void *to, const void *from, int64_t bytes) {

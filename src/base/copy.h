@@ -7,7 +7,7 @@
 
 enum { COPY_LONG_BYTES = 2048, COPY_STRANDED_BYTES = 8000 };
 
-/* For COPY_LONG_BYTES or more. */
+/* For COPY_LONG_BYTES or more, which may overlap. */
 void copy_long(void *to, const void *from, int64_t bytes);
 
 /* Says that a long copy to these bytes comes next. */

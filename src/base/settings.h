@@ -22,7 +22,7 @@
       "Seconds for which all ranks must wait before a deadlock that is only probable is reported.")          \
     X(check, CHECK, SWITCH, "off", JOB,                                                                      \
       "Look for mistakes in the program, at a cost in speed, as mpiexec --check does.")                      \
-    X(eager_limit, EAGER_LIMIT, BYTES, "128K", RANK,                                                          \
+    X(eager_limit, EAGER_LIMIT, BYTES, "128K", RANK,                                                         \
       "A standard send up to this size does not wait for its receive.")                                      \
     X(unexpected_budget, UNEXPECTED_BUDGET, BYTES, "32M", RANK,                                              \
       "Memory that a rank spends on messages it has not yet asked for; past it, senders wait.")              \

@@ -169,8 +169,8 @@ static struct wire_job open_link(void) {
 static void close_link(void) {
     if (send_line("cmd=finalize\n"))
         receive_line();
-    shutdown(link_to_launcher,
-             SHUT_RD); /* by which a sponsor knows, without waiting for the launcher to hang up */
+    /* By this a sponsor knows, without waiting for the launcher to hang up. */
+    shutdown(link_to_launcher, SHUT_RD);
 }
 
 static void abort_job(int exit_status) {

@@ -99,6 +99,7 @@ static void start_trading(struct coll_task *task, struct state *s) {
                                                .send.span = span_of_bytes(ours, sizeof *ours),
                                                .receive.span = span_of_bytes(s->theirs, sizeof *ours)});
     task->child->top = task->child;
+    task->child->is_awaited = false;
     task->child->shape = 0;
 }
 

@@ -12,13 +12,24 @@ static int rank, size, from[MOST_RANKS * MOST], to[MOST_RANKS * MOST];
 static bool is_checked;
 
 struct call {
-    enum kind { BARRIER, BCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL, REDUCE, ALLREDUCE, SCAN } kind;
+    enum kind {
+        BARRIER,
+        BCAST,
+        GATHER,
+        SCATTER,
+        ALLGATHER,
+        ALLTOALL,
+        REDUCE,
+        ALLREDUCE,
+        REDUCE_SCATTER,
+        SCAN
+    } kind;
     int count, root;
     enum { SUM, MAX, SUM_OF_FLOATS, OWN } operation;
 };
 
-static const char *const names[] = {"arrier",  "cast",  "ather",    "catter", "llgather",
-                                    "lltoall", "educe", "llreduce", "can"};
+static const char *const names[] = {"arrier",  "cast",  "ather",    "catter",        "llgather",
+                                    "lltoall", "educe", "llreduce", "educe_scatter", "can"};
 static MPI_Op own_operation;
 
 static void do_nothing(void *in, void *inout, int *count, MPI_Datatype *type) {
@@ -54,6 +65,8 @@ static int run(struct call call, bool blocks, MPI_Comm comm) {
         return RUN(Reduce, reduce, from, to, count, type, op, root, comm);
     case ALLREDUCE:
         return RUN(Allreduce, allreduce, from, to, count, type, op, comm);
+    case REDUCE_SCATTER:
+        return RUN(Reduce_scatter_block, reduce_scatter_block, from, to, count, type, op, comm);
     default:
         return RUN(Scan, scan, from, to, count, type, op, comm);
     }
@@ -83,8 +96,10 @@ static void test_pair(struct call most, struct call last) {
         own.kind == GATHER || own.kind == ALLGATHER || own.kind == ALLTOALL ? size * own.count : own.count;
     int guarded = room + 4096 < COUNT_OF(to) ? room + 4096 : COUNT_OF(to);
     MPI_Comm comm = new_comm();
-    if (!is_first)
+    if (!is_first) {
         CHECK_EQUAL(run((struct call){.kind = BARRIER}, blocks, comm), MPI_SUCCESS);
+        MPI_Barrier(MPI_COMM_WORLD); /* or news of the mismatch may fail a rank that is still in that call */
+    }
     memset(to + room, UNTOUCHED, (size_t)(guarded - room) * sizeof *to);
     int error = run(own, blocks, comm), failures = error != MPI_SUCCESS;
     if (error)

@@ -68,6 +68,14 @@ static void test_every_length_near_a_change_of_method(void **state) {
     check_lengths(COPY_STRANDED_BYTES - 1, COPY_STRANDED_BYTES + 3 * CACHE_LINE);
 }
 
+static void test_a_long_copy_may_overlap(void **state) {
+    enum { BYTES = 50000, SHIFT = 256 };
+    (void)state;
+    memcpy(target + SHIFT, source, BYTES);
+    copy_long(target, target + SHIFT, BYTES);
+    assert_memory_equal(target, source, BYTES);
+}
+
 static void test_every_pair_of_alignments(void **state) {
     (void)state;
     for (int64_t bytes = 1; bytes < 30000; bytes = 3 * bytes + 1)
@@ -109,6 +117,7 @@ static void test_packing_for_near_and_far(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_length_near_a_change_of_method),
+        cmocka_unit_test(test_a_long_copy_may_overlap),
         cmocka_unit_test(test_every_pair_of_alignments),
         cmocka_unit_test(test_packing_for_near_and_far),
     };

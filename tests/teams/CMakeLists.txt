@@ -34,7 +34,7 @@ teams_mistake(source "shmem_long_collect: source is 0x[0-9a-f]+, which is not sy
 teams_mistake(constant "shmem_long_fcollect: dest is 0x[0-9a-f]+, which is a constant")
 teams_mistake(overflow "shmem_long_alltoall: nelems is [0-9]+, which is more than memory can hold")
 teams_mistake(stride "shmem_long_alltoalls: sst is 0, but a stride is at least 1")
-teams_mistake(counts "shmem_long_broadcast: PE 1 calls shmem_broadcast .root 0, 8 bytes., but PE 0 calls shmem_broadcast .root 0, 16 bytes")
+teams_mistake(counts "shmem_long_broadcast: PE 1 calls shmem_broadcast .root 0, 8 bytes., but PE 0 (calls shmem_broadcast .root 0,|sent it) 16 bytes")
 teams_mistake(skipped "PE 1 calls shmem_collect or fcollect")
 teams_mistake(invalid "shmem_team_sync: team is SHMEM_TEAM_INVALID")
 teams_mistake(destroyed "shmem_team_sync: team is 0x[0-9a-f]+, a team that has been destroyed")

@@ -55,7 +55,7 @@ static inline void partial_combine_in_order(struct coll_task *task, struct parti
     partial->value.address = partial->home;
 }
 
-/* The same, where no other rank combines these two. A program's function overwrites its higher operand, so
+/* The same, where no other rank combines these two. A callback overwrites its higher operand, so
  * if it commutes, the one at home is taken for that, which saves two copies. */
 static inline void partial_combine(struct coll_task *task, struct partial *partial, bool from_lower_ranks) {
     const struct reducer *reducer = task->call->reducer;

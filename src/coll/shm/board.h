@@ -139,7 +139,7 @@ static inline void board_wake(const struct board *board, int reader) {
             peer_wake(board->peers[member]);
 }
 
-/* Shows the reader, or all, our slot for this round. */
+/* Shows our slot for this round, and wakes `reader`: a member, all or nobody. */
 static inline void board_post_for(const struct coll_task *task, struct board *board, int64_t total,
                                   int reader) {
     struct slot *slot = board_slot(board, board->rank, board->round);

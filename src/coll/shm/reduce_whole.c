@@ -37,7 +37,7 @@ static bool suits(const struct coll_call *call) {
            (call->kind == COLL_REDUCE && group->crowded == CROWDED_ON_FEW_CPUS);
 }
 
-/* Working in place would overwrite a rank's own operand before its turn, but for the first two. */
+/* Working in place would overwrite a rank's own operand before its turn, except at ranks 0 and 1. */
 static bool needs_own_post(const struct coll_call *call) {
     return call->in_place && call->group->rank > 1;
 }

@@ -33,8 +33,9 @@ struct shm_mailbox {
     cpu_set_t affinity;
     int most_cpus;
     atomic_bool is_in_job; /* also for guests: it has started MPI or OpenSHMEM, and not finished */
-    _Alignas(
-        CACHE_PAIR) _Atomic int works_on; /* the CPU that it last got back, plus 1; 0 while it gives way */
+
+    /* The CPU that the owner last got back, plus 1; or 0 while it gives way. */
+    _Alignas(CACHE_PAIR) _Atomic int works_on;
 };
 
 enum { RING_POLLED = 1, RING_CONGESTED = 2 };
