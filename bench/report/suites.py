@@ -119,9 +119,9 @@ SUITES = {
         read_imb,
         write_imb_sizes,
     ),
-    "osu_latency": osu("pt2pt/osu_latency", "-i 8192:20000:500 -x 20"),
-    "osu_bw": osu("pt2pt/osu_bw", "-i 8192:1000:30 -x 2"),
-    "osu_allreduce": osu("collective/osu_allreduce", "-i 8192:10000:500 -x 20"),
+    "osu_latency": osu("pt2pt/osu_latency", "-i 5000 -x 100"),
+    "osu_bw": osu("pt2pt/osu_bw", "-i 300 -x 20"),
+    "osu_allreduce": osu("collective/osu_allreduce", "-i 3000 -x 100"),
     "hpcc": Suite(partial(shutil.which, "hpcc"), "", read_hpcc, write_hpcc_input),
     "lammps": Suite(partial(shutil.which, "lmp"), "-in in.small -log none", read_lammps, write_lammps_input),
 }

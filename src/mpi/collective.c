@@ -3,11 +3,6 @@
 
 #include "mpi/rules.h"
 
-int mpi_collective_run_among_threads(const struct coll_call *call, struct mpi_comm *comm) {
-    mpi_comm_hold(comm, main_lane);
-    return mpi_comm_let_go(comm, main_lane, mpi_collective_run(call));
-}
-
 int tutti_mpi_barrier(struct mpi_comm *comm, struct mpi_form *form) {
     struct coll_call call;
     mpi_collective_begin(&call, COLL_BARRIER, comm);

@@ -10,18 +10,19 @@
 /* The error, with its detail, for how a collective ended. A blocking one has no request. */
 int mpi_collective_error(enum status status, const struct mpi_request *request);
 
-ALWAYS_INLINE int mpi_collective_run(const struct coll_call *call) {
-    enum status status = coll_run(call);
-    return likely(status == STATUS_OK) ? MPI_SUCCESS : mpi_collective_error(status, NULL);
-}
-
-int mpi_collective_run_among_threads(const struct coll_call *call, struct mpi_comm *comm);
-
 ALWAYS_INLINE int mpi_collective_submit(struct coll_call *call, struct mpi_comm *comm,
                                         const struct mpi_form *form) {
     if (form)
         return mpi_request_for_collective(call, comm, form->persistent, form->request);
-    return engine_is_threaded() ? mpi_collective_run_among_threads(call, comm) : mpi_collective_run(call);
+    /* Another thread may free the communicator meanwhile. Holding it would take its lane's lock. */
+    struct mpi_recipient recipient = {0};
+    if (engine_is_threaded())
+        recipient = mpi_recipient_of(comm->object.handle, comm->errhandler);
+    enum status status = coll_run(call);
+    if (likely(status == STATUS_OK))
+        return MPI_SUCCESS;
+    mpi_blame_recipient(recipient);
+    return mpi_collective_error(status, NULL);
 }
 
 /* A call with no data yet. Each field is one store, which compilers do not promise of an initializer. */
