@@ -27,7 +27,7 @@ set_target_properties(tutti_dat_provider PROPERTIES OUTPUT_NAME tutti_dat
                                                     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/..")
 install(TARGETS tutti_dat_provider LIBRARY DESTINATION lib/tutti)
 
-# libdat2 gives the path to dlopen as it stands, so none can be relative to the file, and an installation writes its own.
+# libdat2 knows no path relative to the file, so an installation writes its own.
 set(prefix ${PROJECT_BINARY_DIR})
 configure_file(dat.conf.in ${PROJECT_BINARY_DIR}/etc/tutti/dat.conf @ONLY)
 set(prefix @prefix@)

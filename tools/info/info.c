@@ -49,9 +49,7 @@ static void print_libraries(void) {
 static void print_dat(void) {
     const char *registry = prefix_path("etc/tutti/dat.conf");
     if (access(registry, R_OK) == 0)
-        printf("  uDAPL 2.0 collectives: provider \"tutti\", with DAT_OVERRIDE=%s\n"
-               "    and, if this installation was moved or copied, LD_LIBRARY_PATH=%s\n",
-               registry, prefix_path("lib/tutti"));
+        printf("  uDAPL 2.0 collectives: provider \"tutti\", with DAT_OVERRIDE=%s\n", registry);
     else
         puts("  uDAPL collectives: left out, since libdat2's headers (libdapl-dev) were not found");
 }
