@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -16,12 +17,16 @@ void log_set_rank(int rank) {
     snprintf(prefix, sizeof prefix, "tutti: rank %d: ", rank);
 }
 
-/* dprintf would allocate, which a crashing process cannot. */
+void log_write(const char *text) {
+    size_t length = strlen(text);
+    for (ssize_t done = 0, more = 0; more >= 0 && (size_t)done < length; done += more)
+        more = TEMP_FAILURE_RETRY(write(STDERR_FILENO, text + done, length - (size_t)done));
+}
+
 static void write_line(const char *text) {
     char line[sizeof prefix + MOST_TEXT];
-    size_t length = (size_t)snprintf(line, sizeof line, "%s%s\n", prefix, text);
-    for (ssize_t done = 0, more = 0; more >= 0 && (size_t)done < length; done += more)
-        more = TEMP_FAILURE_RETRY(write(STDERR_FILENO, line + done, length - (size_t)done));
+    snprintf(line, sizeof line, "%s%s\n", prefix, text);
+    log_write(line);
 }
 
 static __attribute__((format(printf, 2, 0))) void print(void (*instead)(const char *text), const char *format,

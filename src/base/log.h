@@ -20,3 +20,7 @@ _Noreturn void log_fatal(const char *format, ...) PRINTF(1);
 
 /* Waits a moment for our output to be read: a launcher that is told to abort drops the rest. */
 void log_wait_until_read(void);
+
+/* Writes a text as it is. dprintf would allocate, which a crashing process cannot; and if another thread
+ * exits meanwhile, that flushes its buffer a second time. */
+void log_write(const char *text);

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "boot/thread.h"
@@ -132,7 +133,11 @@ static void print(const struct survey *survey, const char *heading, const char *
             by_rank[rank] = &survey->sightings[rank];
     char *lines = report_text(by_rank, boot.size,
                               (struct report_style){"", "no answer from its host", REPORT_USUAL_GROUPS});
-    dprintf(STDERR_FILENO, "tutti: %s%s%s%s\n", heading, lines, settings.check ? unbuffered : "", ending);
+    char *text;
+    if (asprintf(&text, "tutti: %s%s%s%s\n", heading, lines, settings.check ? unbuffered : "", ending) >= 0) {
+        log_write(text);
+        free(text);
+    }
     free(lines);
     free((void *)by_rank);
 }

@@ -122,6 +122,8 @@ ALWAYS_INLINE struct span *mpi_collective_make_blocks(struct mpi_collective *col
     buffer->block_count = count;
     buffer->blocks = likely(count <= MPI_FEW_BLOCKS) ? collective->few[direction]
                                                      : must_malloc((size_t)count * sizeof *buffer->blocks);
+    if (!buffer->blocks)
+        __builtin_unreachable(); /* for analysers */
     return buffer->blocks;
 }
 
@@ -135,9 +137,6 @@ ALWAYS_INLINE int mpi_collective_describe(struct mpi_collective *collective, enu
     const struct mpi_direction_names *names = &mpi_names_by_direction[direction];
     if (unlikely(blocks->buffer == MPI_IN_PLACE))
         return mpi_failure(mpi_bad_place(names->whole.buffer, collective->call.group));
-    /* A rank without neighbours need have neither a buffer nor arrays. */
-    if (unlikely(count == 0))
-        return mpi_check_count(blocks->count, names->whole.count);
     if (blocks->shape == BLOCKS_EQUAL)
         return mpi_collective_span(&collective->call, &names->whole, blocks->buffer, blocks->count,
                                    blocks->type, &mpi_collective_buffer(collective, direction)->span);

@@ -5,10 +5,18 @@
 
 enum sending { SAME_TO_ALL, OWN_TO_EACH };
 
+/* A rank without neighbours need have neither a buffer nor arrays. */
+ALWAYS_INLINE int describe(struct mpi_collective *collective, enum mpi_direction direction,
+                           const struct mpi_blocks *blocks, int count) {
+    if (unlikely(count == 0) && blocks->buffer != MPI_IN_PLACE)
+        return mpi_check_count(blocks->count, mpi_names_by_direction[direction].whole.count);
+    return mpi_collective_describe(collective, direction, blocks, count);
+}
+
 ALWAYS_INLINE int describe_send(struct mpi_collective *collective, const struct mpi_blocks *send,
                                 enum sending sending) {
     int count = collective->call.neighbors->destination_count;
-    int error = mpi_collective_describe(collective, DIRECTION_SEND, send, count);
+    int error = describe(collective, DIRECTION_SEND, send, count);
     if (error || sending == OWN_TO_EACH || count == 0)
         return error;
     struct span *blocks = mpi_collective_make_blocks(collective, DIRECTION_SEND, count);
@@ -26,9 +34,8 @@ ALWAYS_INLINE int exchange(enum sending sending, const struct mpi_blocks *send,
     struct mpi_collective collective;
     mpi_collective_begin(&collective.call, COLL_NEIGHBOR, comm);
     collective.call.neighbors = neighbors;
-    int error =
-        describe_send(&collective, send, sending)
-            ?: mpi_collective_describe(&collective, DIRECTION_RECEIVE, receive, neighbors->source_count);
+    int error = describe_send(&collective, send, sending)
+                    ?: describe(&collective, DIRECTION_RECEIVE, receive, neighbors->source_count);
     return mpi_collective_end(&collective, error, comm, form);
 }
 

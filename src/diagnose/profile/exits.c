@@ -86,14 +86,16 @@ void exits_tap(void (*last_deed)(void)) {
     process = getpid();
     at_quick_exit(prepare_to_leave);
     void *unused;
-    tap_c_library((const struct tap[]){{"_exit", on_exit_at_once, (void **)&original.exit},
-                                       {"execve", on_execve, (void **)&original.execve},
-                                       {"execvpe", on_execvpe, (void **)&original.execvpe},
-                                       {"fexecve", on_fexecve, (void **)&original.fexecve},
-                                       {"execv", on_execv, &unused},
-                                       {"execvp", on_execvp, &unused},
-                                       {"execl", on_execl, &unused},
-                                       {"execle", on_execle, &unused},
-                                       {"execlp", on_execlp, &unused},
-                                       {0}});
+    tap_c_library(
+        (const struct tap[]){{"_exit", on_exit_at_once, (void **)&original.exit},
+                             {"_Exit", on_exit_at_once, &unused}, /* a sanitizer parts it from _exit */
+                             {"execve", on_execve, (void **)&original.execve},
+                             {"execvpe", on_execvpe, (void **)&original.execvpe},
+                             {"fexecve", on_fexecve, (void **)&original.fexecve},
+                             {"execv", on_execv, &unused},
+                             {"execvp", on_execvp, &unused},
+                             {"execl", on_execl, &unused},
+                             {"execle", on_execle, &unused},
+                             {"execlp", on_execlp, &unused},
+                             {0}});
 }
