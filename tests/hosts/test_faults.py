@@ -67,12 +67,15 @@ class WhileHydraStarts(ClusterTest):
         self.assertEqual((result.stdout, result.stderr), ("host2\nhost3\n", ""))
 
     def test_proxy_that_comes_after_all_launchers_are_killed(self):
+        # The agent outlives Hydra, so it must not write to Hydra's pipes. Hydra is killed first, since it
+        # would die with the job's process, and its id would then be gone.
         agent = """#!/bin/sh
+            exec </dev/null >/dev/null 2>&1
             job=$(ps -o ppid= $PPID)
             kill -STOP $job
-            kill -9 $(ps -o ppid= $job) $job $PPID
+            kill -9 $PPID $(ps -o ppid= $job) $job
             while [ "$(ps -o ppid= $$)" -eq $PPID ]; do sleep 0.02; done
-            ssh "$@" </dev/null >/dev/null 2>&1
+            ssh "$@"
             touch ended
         """
         words = (MPIEXEC, "-launcher-exec", self.write("agent", agent, 0o755), "--host", "host2", ACTOR)
