@@ -305,13 +305,10 @@ class Status(JobTest):
 
     def test_a_time_out_says_the_same(self):
         words = ["-n", 2, ACTOR, "slow"]
-        for seconds in (1, 4, 15):  # a busy machine may need longer to get that far
-            report = self.assert_fails(["--timeout", seconds, *words], 124, "time-out").stderr
-            if "tag 7" in report:
-                break
-        status = self.status_after(self.start(*words), 1, seconds=0)
+        awaited = "tag 7", "\n  rank 1: not waiting in MPI"  # MPI_Init does not wait for the other rank
+        report = self.report_at_time_out(words, *awaited)
+        status = self.status_when(self.start(*words), lambda status: all(part in status for part in awaited))
         self.assertEqual(plain(report).splitlines()[1:], plain(status).splitlines()[1:])
-        self.assertIn("\n  rank 1: not waiting in MPI", report)
         self.assert_called(report, "MPI_Recv", "receive")
 
     def test_a_descendant_whose_name_has_a_newline(self):
@@ -371,7 +368,7 @@ class Hosts(Reading, ClusterTest):
     def test_a_time_out(self):
         for seconds in (2, 8, 30):  # a busy machine may need longer to get that far
             report = self.on_hosts(*self.job, "--timeout", seconds, ACTOR, "slow", hosts=3, status=124).stderr
-            if report.count("tag 7") == 3:
+            if report.count("tag 7") == 3 and "rank 3: not waiting" in report:
                 break
         self.assert_says(
             report,
