@@ -1,8 +1,10 @@
 """The benchmark's report compares like with like, judges by the table, and outlives a job that hangs."""
 
+import contextlib
 import os
 import tempfile
 import unittest
+import unittest.mock
 from pathlib import Path
 
 from cases import read_cases
@@ -233,11 +235,18 @@ class Suites(unittest.TestCase):
 
 class Jobs(unittest.TestCase):
     def test_a_silent_job_is_ended(self):
-        lines = []
-        with self.assertRaisesRegex(JobError, "silent"):
-            for line in run_job(Command(["sh", "-c", "echo $$; exec sleep 60"], dict(os.environ)), 2):
-                lines.append(line)
-        self.assertFalse(Path("/proc", lines[0]).exists())
+        """It is known by its pidfd, since a busy machine may not even let it print its number in time."""
+        spy = unittest.mock.patch("os.pidfd_open", wraps=os.pidfd_open)
+        with spy as opened, self.assertRaisesRegex(JobError, "silent"):
+            list(run_job(Command(["sleep", "600"], dict(os.environ)), 0.1))
+        self.assertFalse(Path("/proc", str(opened.call_args.args[0])).exists())
+
+    def test_a_line_comes_while_the_job_runs(self):
+        job = run_job(Command(["sh", "-c", "echo $$; exec sleep 600"], dict(os.environ)), 30)
+        with contextlib.closing(job):
+            process = Path("/proc", next(job))
+            self.assertTrue(process.exists())
+        self.assertFalse(process.exists())
 
     def test_a_failure_comes_with_its_message(self):
         with self.assertRaisesRegex(JobError, "status 3: broken"):
