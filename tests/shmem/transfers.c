@@ -104,6 +104,7 @@ static void test_signals(int *block) {
         if (me != 0)
             shmem_ctx_put32_signal_nbi(reversed, block, local, count, &signal_word, 1, SHMEM_SIGNAL_ADD,
                                        reversed_right);
+        shmem_ctx_quiet(reversed); /* the next lap writes over the source */
     }
     shmem_barrier_all();
     shmem_signal_set(&signal_word, 100, right);
