@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from support import BUILD, MPIEXEC, LauncherTest
+from support import BUILD, MPIEXEC, LauncherTest, shell
 
 HERE = Path(__file__).resolve().parent
 WITH_HOSTS = HERE.parent.parent / "scripts/with-hosts"
@@ -20,6 +20,13 @@ def introductions(placement, programs=None):
         f"{placement[:rank].count(host)}/{placement.count(host)} {programs[rank] if programs else 0}"
         for rank, host in enumerate(placement)
     )
+
+
+def once_heard(launcher, *program, ranks=4):
+    """Holds the ranks until all have been heard: at an abort, srun drops streams that it has not taken up."""
+    gate = shell('echo here; until [ -e heard ]; do sleep 0.02; done; exec "$@"')
+    script = f'set -o pipefail; "$@" | {{ head -n {ranks} >/dev/null; touch heard; cat; }}'
+    return ["bash", "-c", script, "once_heard", *launcher, *gate, "gate", *program]
 
 
 class ClusterTest(LauncherTest):

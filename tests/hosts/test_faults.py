@@ -2,7 +2,7 @@
 
 import sys
 
-from cluster import ACTOR, HERE, ClusterTest, Prterun, Slurm, SlurmPmi2
+from cluster import ACTOR, HERE, ClusterTest, Prterun, Slurm, SlurmPmi2, once_heard
 from support import BUILD, MPIEXEC, shell
 
 PEER_TIMEOUT = 3
@@ -104,20 +104,21 @@ class UnderSrun(Slurm, UnderHydra):
 class LeftRunningByPmi2(SlurmPmi2, ClusterTest):
     """Without -K1, srun does nothing about a task's death."""
 
-    def expect(self, shape, deed, pattern):
+    def expect(self, hosts, ranks, deed, pattern):
         script = 'SECONDS=0; ! "$@" && echo $SECONDS'
-        result = self.script(script, *self.direct[:2], *shape.split(), ACTOR, deed)
+        srun = (*self.direct[:2], f"-N{hosts}", f"-n{ranks}")
+        result = self.script(script, *once_heard(srun, ACTOR, deed, ranks=ranks))
         self.assertRegex(result.stderr, pattern)
         self.assertLess(int(result.stdout), 2 + SLACK)
 
     def test_on_one_host(self):
-        self.expect("-N1 -n3", "fork-and-die", "tutti: rank 1: rank 2 on host1 died")
+        self.expect(1, 3, "fork-and-die", "tutti: rank 1: rank 2 on host1 died")
 
     def test_exit_without_finalizing(self):
-        self.expect("-N2 -n4", "exit", "tutti: .*rank 3 on .*host2.* died")
+        self.expect(2, 4, "exit", "tutti: .*rank 3 on .*host2.* died")
 
     def test_alone_on_its_host(self):
-        self.expect("-N2 -n2", "die", "tutti: rank 0: lost rank 1 on .*host2")
+        self.expect(2, 2, "die", "tutti: rank 0: lost rank 1 on .*host2")
 
 
 class LeftRunningByPmix(LeftRunningByPmi2):

@@ -5,7 +5,7 @@ import socket
 import subprocess
 import threading
 
-from cluster import ACTOR, ClusterTest, Prterun, Slurm, SlurmPmi2, introductions
+from cluster import ACTOR, ClusterTest, Prterun, Slurm, SlurmPmi2, introductions, once_heard
 from support import BUILD, PATIENCE, LauncherTest, shell
 
 ONE_HOST = ("mpiexec.hydra", "-hosts", "host2", "-n", 3)
@@ -27,7 +27,7 @@ class UnderHydra(ClusterTest):
         self.assertGreater(far - near, size)
 
     def test_abort(self):
-        result = self.on_hosts(*self.direct, ACTOR, "abort", status=self.abort_status)
+        result = self.on_hosts(*once_heard(self.direct, ACTOR, "abort"), status=self.abort_status)
         self.assertRegex(result.stderr, "rank 3: MPI_Abort.* 42")
 
     def test_sessions_stop_and_start_again(self):
@@ -41,12 +41,12 @@ class UnderHydra(ClusterTest):
         self.assertEqual(self.said(*self.direct, ACTOR, "run", ACTOR), alone)
 
     def test_a_second_program_is_refused(self):
-        result = self.on_hosts(*self.direct, *shell(f'"{ACTOR}" && "{ACTOR}"'), status=None)
+        result = self.on_hosts(*once_heard(self.direct, *shell(f'"{ACTOR}" && "{ACTOR}"')), status=None)
         self.assertIn("Start each MPI program as a job of its own", result.stderr)
 
     def test_settings_must_agree(self):
         differ = shell(f'[ "$(hostname)" = host1 ] || export TUTTI_COLL_SHM=off; exec "{ACTOR}"')
-        result = self.on_hosts(*self.direct, *differ, status=None)
+        result = self.on_hosts(*once_heard(self.direct, *differ), status=None)
         self.assertRegex(result.stderr, "rank [23]: .*settings.* differ from rank 0's")
 
 
