@@ -1,6 +1,7 @@
 """Spawned and connected jobs as the user sees them: their output, their failures, and what they leave."""
 
 import os
+import shlex
 import signal
 import subprocess
 import unittest
@@ -16,9 +17,8 @@ ALONE = [ACTOR]
 class JobsTest(support.LauncherTest):
     def begin(self, parent, script):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        job = subprocess.Popen(
-            [*parent, *script.split()], cwd=self.folder, env=self.environment, start_new_session=True, **pipes
-        )
+        words = [*parent, *shlex.split(script)]
+        job = subprocess.Popen(words, cwd=self.folder, env=self.environment, start_new_session=True, **pipes)
         self.addCleanup(job.__exit__, None, None, None)
         self.addCleanup(job.kill)
         return job
@@ -196,7 +196,11 @@ class OnHosts(JobsTest):
 
     def test_a_child_that_crashes_ends_parents_on_other_hosts(self):
         parent = [MPIEXEC, "--host", "host1,host2", ACTOR]
-        job = self.begin(parent, "spawn exercise 1:kill receive end exercise await=never")
+        # Rank 1 would soon miss the child by itself, and might end the job before the cause is told.
+        held = "'1:run=kill -STOP $PPID; touch go'"
+        job = self.begin(
+            parent, f"spawn exercise await=go 1:kill receive end exercise barrier {held} await=never"
+        )
         errors = job.communicate(timeout=PATIENCE)[1].decode()
         self.assertNotEqual(job.returncode, 0)
         self.assertRegex(errors, r"rank 1 \(.*\) of spawned job 2 was killed by signal 9")
