@@ -91,7 +91,7 @@ def forms_of(row: Call) -> Iterator[Call]:
         yield row
         return
     info, request = parse_parameter("info?"), parse_parameter("out request")
-    yield replace(row, form="blocking")
+    yield replace(row, form="blocking", flags=row.flags | {"laned"})
     yield replace(row, form="nonblocking", name="I" + row.name.lower(), parameters=(*row.parameters, request))
     persistent = replace(
         row, form="persistent", name=row.name + "_init", parameters=(*row.parameters, info, request)

@@ -142,6 +142,18 @@ static void stream_prepare(struct trial *trial) {
     threads_prepare(trial, stream);
 }
 
+static void add_up(const struct worker *worker, long word) {
+    long sum = -1;
+    MPI_Allreduce(&word, &sum, 1, MPI_LONG, MPI_SUM, worker->comm);
+    expect(worker, sum, word * team_size);
+}
+
+static void allreduce_prepare(struct trial *trial) {
+    if (trial->shared)
+        fail("%s: threads cannot share a communicator in a collective", trial->name);
+    threads_prepare(trial, add_up);
+}
+
 const struct kernel thread_kernels[] = {
     {"threads", "SIZE threads each pass a word to the next rank: MPI_Irecv, MPI_Send and MPI_Wait",
      pass_prepare, threads_run, threads_finish},
@@ -149,5 +161,7 @@ const struct kernel thread_kernels[] = {
      pingpong_prepare, threads_run, threads_finish},
     {"threads-stream", "one of 64 MPI_Irecv and MPI_Isend before MPI_Waitall, in each of them",
      stream_prepare, threads_run, threads_finish},
+    {"threads-allreduce", "MPI_Allreduce of a word, in each of them", allreduce_prepare, threads_run,
+     threads_finish},
     {0},
 };

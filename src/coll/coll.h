@@ -95,6 +95,11 @@ static inline bool coll_is_root(const struct coll_call *call) {
 /* Runs the call to its end. If the ranks turn out to disagree about it, explain.h says how. */
 enum status coll_run(const struct coll_call *call);
 
+/* The same among threads, for a caller that holds `lane` and keeps the group alive. All of the group's
+ * blocking calls come from one lane, or from coll_run while no other runs, and it has no parked ones. */
+struct lane;
+enum status coll_run_from(struct lane *lane, const struct coll_call *call);
+
 /* A call that outlives its caller. It has its own copy of, or reference to, all but the data and the
  * neighbours. */
 struct coll_parked;
@@ -108,7 +113,7 @@ struct coll_parked *coll_park(const struct coll_call *call, bool repeatable);
 void coll_start(struct coll_parked *parked, struct request *request);
 
 /* Says that a wait for the running call begins, and returns what to tell the one way to wait. */
-struct wait_reason coll_wait_reason(struct coll_parked *parked);
+struct wait_reason coll_begin_wait(struct coll_parked *parked);
 
 /* Ends a running call with STATUS_CANCELLED; nothing touches its buffers afterwards. The group must be
  * sealed, and is good for nothing more: abandon all its calls, and release it. */

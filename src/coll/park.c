@@ -92,7 +92,7 @@ void coll_abandon(struct coll_parked *parked) {
     end(parked, STATUS_CANCELLED);
 }
 
-struct wait_reason coll_wait_reason(struct coll_parked *parked) {
+struct wait_reason coll_begin_wait(struct coll_parked *parked) {
     parked->task.is_awaited = true;
     return wait_in_group(coll_kind_name(parked->call.kind), parked->call.group);
 }

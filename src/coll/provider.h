@@ -16,6 +16,9 @@ struct coll_algorithm {
     bool (*can)(const struct coll_call *call);
     /* Whether it is a better choice than those after it. NULL means always; a setting overrides it. */
     bool (*suits)(const struct coll_call *call);
+    /* Whether its steps change nothing but the call's buffers and the group's own state, and so need not hold
+     * the engine's lock. NULL means never. */
+    bool (*is_self_contained)(const struct coll_call *call);
     /* STATUS_DECLINED, from all ranks and before any data has moved, passes the call to the next one. */
     enum status (*step)(struct coll_task *task);
 };

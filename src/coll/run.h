@@ -2,6 +2,7 @@
 #pragma once
 
 #include "coll/choose.h"
+#include "message/lane.h"
 
 static inline void buffer_each_layout(const struct coll_buffer *buffer,
                                       void (*visit)(struct layout *layout)) {
@@ -15,17 +16,20 @@ static inline void hold_layout(struct layout *layout) {
     layout_hold(layout);
 }
 
+static inline void call_each_layout(const struct coll_call *call, void (*visit)(struct layout *layout)) {
+    buffer_each_layout(&call->send, visit);
+    buffer_each_layout(&call->receive, visit);
+}
+
 /* Keeps the call's layouts and operation alive, though the program may free them. */
 static inline void call_hold_data(const struct coll_call *call) {
-    buffer_each_layout(&call->send, hold_layout);
-    buffer_each_layout(&call->receive, hold_layout);
+    call_each_layout(call, hold_layout);
     if (call->reducer && !call->reducer->kernel)
         call->reducer->callback->references++;
 }
 
 static inline void call_release_data(const struct coll_call *call) {
-    buffer_each_layout(&call->send, layout_release);
-    buffer_each_layout(&call->receive, layout_release);
+    call_each_layout(call, layout_release);
     if (call->reducer && !call->reducer->kernel)
         reduce_callback_release(call->reducer->callback);
 }
@@ -38,6 +42,7 @@ static inline void task_begin(struct coll_task *task, const struct coll_call *ca
     task->transfers = 0;
     task->outcome = STATUS_OK;
     task->chore = chore;
+    task->lane = main_lane;
     task->under_way.next = NULL;
     task->child = task->aside = NULL;
     task->scratch = NULL;

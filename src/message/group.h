@@ -15,7 +15,8 @@ struct group {
     struct roster *targets; /* whom ranks in a send or receive name: `members`, or the other side's */
     int references;         /* under the engine's lock */
     enum crowding crowded;  /* whether its processes outnumber their CPUs, as all of them agree */
-    bool brief; /* set by its maker, on all members alike: it is not worth shared memory of its own */
+    bool brief;      /* set by its maker, on all members alike: it is not worth shared memory of its own */
+    bool is_in_call; /* a blocking collective from a side lane; under that lane's lock */
     uint64_t children;
     struct group *side;      /* of a two-sided group: `members` as a group of their own; otherwise NULL */
     struct coll_state *coll; /* made by the first collective, */

@@ -2,7 +2,7 @@
  *
  * Most jobs have only the main lane, whose lock is the engine's. A job with threads also has side lanes, and
  * deals its groups out among them, so that threads on different groups share no lock and no cache line. Only
- * the program's own messages within one host take a side lane.
+ * the program's own messages within one host take a side lane, and its self-contained collectives.
  *
  * A thread holds one lane at a time, or the main lane and then one other. */
 #pragma once
@@ -89,6 +89,13 @@ static inline void lane_unlock(const struct lane *lane) {
 static inline void lane_return(struct lane *lane) {
     lane_lock(lane);
     lane->returns++;
+}
+
+static inline void lane_change(struct lane *from, struct lane *to) {
+    if (from == to)
+        return;
+    lane_unlock(from);
+    lane_return(to);
 }
 
 /* For a holder of `held`, which is `lane` or the main one. */

@@ -33,19 +33,12 @@ void wait_set_watcher(const struct wait_watcher *new_watcher) {
     watcher = new_watcher;
 }
 
-static void change_lanes(struct lane *from, struct lane *to) {
-    if (from == to)
-        return;
-    lane_unlock(from);
-    lane_return(to);
-}
-
 bool tutti_wait_end(struct waiter *waiter) {
     struct watch *watch = waiter->watch;
     if (watch) {
-        change_lanes(waiter->lane, main_lane);
+        lane_change(waiter->lane, main_lane);
         watcher->end(watch);
-        change_lanes(main_lane, waiter->lane);
+        lane_change(main_lane, waiter->lane);
     }
     waiter->watch = NULL;
     if (!engine_is_threaded()) /* otherwise another thread may be asleep on it */
@@ -60,7 +53,7 @@ static void tell_of_sleep(struct waiter *waiter, int64_t now) {
     if (lane != main_lane && now - max64(waiter->told_at, waiter->idle_since) < UNWATCHED_NANOSECONDS)
         return;
     waiter->told_at = now;
-    change_lanes(lane, main_lane);
+    lane_change(lane, main_lane);
     uint64_t before = main_lane->events;
     if (wait_before_sleep)
         wait_before_sleep();
@@ -68,7 +61,7 @@ static void tell_of_sleep(struct waiter *waiter, int64_t now) {
         lane_wake(main_lane);
     else if (waiter->watch)
         watcher->look(waiter->watch, waiter, now);
-    change_lanes(main_lane, lane);
+    lane_change(main_lane, lane);
 }
 
 static void sleep_until_woken(struct waiter *waiter, int64_t now) {
@@ -224,9 +217,9 @@ static NOINLINE void give_way_between_polls(struct lane *lane) {
     if (!watcher || now - lane->polling_noted_at < UNWATCHED_NANOSECONDS)
         return;
     lane->polling_noted_at = now;
-    change_lanes(lane, main_lane);
+    lane_change(lane, main_lane);
     watcher->note_polling();
-    change_lanes(main_lane, lane);
+    lane_change(main_lane, lane);
 }
 
 void tutti_wait_poll_in(struct lane *lane) {

@@ -14,15 +14,11 @@ ALWAYS_INLINE int mpi_collective_submit(struct coll_call *call, struct mpi_comm 
                                         const struct mpi_form *form) {
     if (form)
         return mpi_request_for_collective(call, comm, form->persistent, form->request);
-    /* Another thread may free the communicator meanwhile. Holding it would take its lane's lock. */
-    struct mpi_recipient recipient = {0};
-    if (engine_is_threaded())
-        recipient = mpi_recipient_of(comm->object.handle, comm->errhandler);
-    enum status status = coll_run(call);
-    if (likely(status == STATUS_OK))
-        return MPI_SUCCESS;
-    mpi_blame_recipient(recipient);
-    return mpi_collective_error(status, NULL);
+    bool may_be_freed = engine_is_threaded();
+    enum status status =
+        may_be_freed ? coll_run_from(mpi_comm_hold(comm, comm->lane)->lane, call) : coll_run(call);
+    int error = likely(status == STATUS_OK) ? MPI_SUCCESS : mpi_collective_error(status, NULL);
+    return may_be_freed ? mpi_comm_let_go(comm, comm->lane, error) : error;
 }
 
 /* A call with no data yet. Each field is one store, which compilers do not promise of an initializer. */

@@ -17,7 +17,7 @@ struct mpi_comm {
     int references; /* under its lane's lock: the program's handle, and each request or message that uses it
                      */
     struct group *group;
-    struct lane *lane;                 /* of its point-to-point calls */
+    struct lane *lane;                 /* of its point-to-point calls and blocking collectives */
     struct tie *tie;                   /* if it has processes of other jobs */
     struct mpi_errhandler *errhandler; /* held */
     struct mpi_attributes *attributes;

@@ -33,10 +33,10 @@ struct mpi_datatype {
     char *name;                 /* that the program gave it, or NULL */
     struct mpi_recipe recipe;
 
-    int64_t references;   /* recipes that name it, and one while it has a handle */
-    int64_t owners;       /* how often the program has still to free its handle */
-    bool meets_user_code; /* a reduction may show its handle to the program's function */
-    struct list link;     /* while it outlives its last owner for that reason */
+    int64_t references;          /* recipes that name it, and one while it has a handle */
+    int64_t owners;              /* how often the program has still to free its handle */
+    atomic_bool meets_user_code; /* a reduction may show its handle to the program's function */
+    struct list link;            /* while it outlives its last owner for that reason */
     struct mpi_datatype *next_doomed;
 };
 

@@ -14,22 +14,6 @@ struct mpi_errhandler {
 /* Predefined handlers are never destroyed. */
 extern struct mpi_errhandler mpi_errors_are_fatal, mpi_errors_abort, mpi_errors_return;
 
-/* Where an error goes. It is a copy, so the object and its handler may be freed meanwhile. */
-struct mpi_recipient {
-    mpi_handle subject;
-    bool is_fatal;
-    struct mpi_callback callback;
-};
-
-static inline struct mpi_recipient mpi_recipient_of(mpi_handle subject,
-                                                    const struct mpi_errhandler *errhandler) {
-    bool is_fatal = errhandler == &mpi_errors_are_fatal || errhandler == &mpi_errors_abort;
-    return (struct mpi_recipient){subject, is_fatal, errhandler->callback};
-}
-
-/* Sends it the error that this thread is about to return. */
-COLD void mpi_blame_recipient(struct mpi_recipient recipient);
-
 /* It has the handler that new files start with, and that gets the errors of I/O calls without a file. */
 extern struct mpi_head mpi_null_file;
 

@@ -7,19 +7,31 @@
 #include "mpi/rules.h"
 #include "mpi/tool.h"
 
-static _Thread_local struct mpi_recipient blamed; /* its `subject` is 0 while there is none */
+/* Where an error goes. It is a copy, so the object and its handler may be freed meanwhile. */
+struct recipient {
+    mpi_handle subject;
+    bool is_fatal;
+    struct mpi_callback callback;
+};
 
-void mpi_blame_recipient(struct mpi_recipient recipient) {
+static _Thread_local struct recipient blamed; /* its `subject` is 0 while there is none */
+
+static struct recipient recipient_of(mpi_handle subject, const struct mpi_errhandler *errhandler) {
+    bool is_fatal = errhandler == &mpi_errors_are_fatal || errhandler == &mpi_errors_abort;
+    return (struct recipient){subject, is_fatal, errhandler->callback};
+}
+
+static void blame(struct recipient recipient) {
     if (!blamed.subject)
         blamed = recipient;
 }
 
 void tutti_mpi_blame(struct mpi_comm *comm) {
-    mpi_blame_recipient(mpi_recipient_of(comm->object.handle, comm->errhandler));
+    blame(recipient_of(comm->object.handle, comm->errhandler));
 }
 
 void mpi_head_blame(const struct mpi_head *head) {
-    mpi_blame_recipient(mpi_recipient_of(head->object.handle, head->errhandler));
+    blame(recipient_of(head->object.handle, head->errhandler));
 }
 
 /* MPI 4 moved errors without a communicator from MPI_COMM_WORLD to MPI_COMM_SELF. Programs built for the
@@ -37,16 +49,16 @@ static struct mpi_head *find_head(mpi_handle subject) {
     return handle_find(HANDLE_WIN, subject) ?: handle_find(HANDLE_SESSION, subject);
 }
 
-static struct mpi_recipient find_recipient(const struct mpi_abi *abi, mpi_handle subject) {
+static struct recipient find_recipient(const struct mpi_abi *abi, mpi_handle subject) {
     struct mpi_errhandler *given = handle_find(HANDLE_ERRHANDLER, subject);
     if (given)
-        return mpi_recipient_of(handle_null(given->kind ?: HANDLE_COMM), given);
+        return recipient_of(handle_null(given->kind ?: HANDLE_COMM), given);
     struct mpi_head *head = find_head(subject);
     if (head)
-        return mpi_recipient_of(head->object.handle, head->errhandler);
+        return recipient_of(head->object.handle, head->errhandler);
     struct mpi_comm *comm = handle_find(HANDLE_COMM, subject) ?: default_comm(abi);
-    return comm ? mpi_recipient_of(comm->object.handle, comm->errhandler)
-                : mpi_recipient_of(HANDLE_OF(MPI_COMM_NULL), mpi_errhandler_initial(HANDLE_COMM));
+    return comm ? recipient_of(comm->object.handle, comm->errhandler)
+                : recipient_of(HANDLE_OF(MPI_COMM_NULL), mpi_errhandler_initial(HANDLE_COMM));
 }
 
 /* The checks that it shares with the rest of MPI give error classes, which it does not have. */
@@ -61,7 +73,7 @@ int tutti_mpi_raise(const struct mpi_abi *abi, const char *call, mpi_handle subj
         return return_to_tool(abi, call, code);
     tutti_mpi_anytime_lock();
     const char *line = mpi_error_conclude(abi, call, code);
-    struct mpi_recipient recipient = blamed.subject ? blamed : find_recipient(abi, subject);
+    struct recipient recipient = blamed.subject ? blamed : find_recipient(abi, subject);
     blamed.subject = 0;
     tutti_mpi_anytime_unlock();
 

@@ -131,7 +131,8 @@ static int bind_predefined(const struct mpi_op *op, const struct mpi_datatype *t
 int mpi_op_bind_slowly(struct mpi_op *op, struct mpi_datatype *type, struct reducer *reducer) {
     if (op->name)
         return bind_predefined(op, type, reducer);
-    type->meets_user_code = true;
+    /* Relaxed: the program itself orders this call before the type is freed. */
+    atomic_store_explicit(&type->meets_user_code, true, memory_order_relaxed);
     *reducer = (struct reducer){.callback = &op->callback,
                                 .layout = type->layout,
                                 .type_handle = type->object.handle,

@@ -56,7 +56,7 @@ int tutti_mpi_request_start(struct mpi_request *request) {
 
 struct wait_reason tutti_mpi_request_reason(const struct mpi_request *request) {
     if (request->class == &collective_class)
-        return coll_wait_reason(request->collective);
+        return coll_begin_wait(request->collective);
     if (request->class->ends_by_handle)
         return (struct wait_reason){.what = request->class->waits_for, .kind = WAIT_THREAD};
     return request->class->waits_for ? wait_for(request->class->waits_for)

@@ -1,7 +1,9 @@
 /* Ranks that disagree about a call. The program is wrong, but must learn so, keep its memory, and not hang.
  *
  * The last rank makes one call, and the others another. With TUTTI_CHECK, every such pair fails on every
- * rank. Without it, the pairs are those in which some rank is given something to see. */
+ * rank. Without it, the pairs are those in which some rank is given something to see.
+ *
+ *     coll_mismatch [threads] */
 #include "answers.h"
 
 #include <stdbool.h>
@@ -204,8 +206,8 @@ static void test_calls_that_only_overlap(void) {
     MPI_Comm_free(&comms[1]);
 }
 
-int main(void) {
-    MPI_Init(NULL, NULL);
+int main(int argc, char **argv) {
+    MPI_Init_thread(&argc, &argv, argc > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     CHECK(size > 1 && size <= MOST_RANKS);

@@ -12,6 +12,7 @@
 #include "coll/hier/partition.h"
 #include "coll/p2p/row.h"
 #include "coll/p2p/segment.h"
+#include "coll/shm/board.h"
 #include "message/wait.h"
 
 extern const struct coll_algorithm hier_barrier, hier_bcast, hier_reduce, hier_allgather, hier_gather,
@@ -66,12 +67,21 @@ static inline bool hier_spans_hosts(const struct coll_call *call) {
     return hierarchy_of(call)->partition->level == LEVEL_HOST;
 }
 
+/* Only a board's writers make the fence that a nap needs. */
+static inline bool hier_may_nap(const struct coll_task *task) {
+    const struct coll_call *call = task->call;
+    if (task->chore || !hierarchy_of(call)->within.crowded || hier_leads(call) || !hier_spans_hosts(call))
+        return false;
+    while (task->child)
+        task = task->child;
+    return board_is_held_by(task);
+}
+
 /* coll_is_settled, where a member waits for a leader that is busy with the network. */
 static inline bool hier_is_settled(struct coll_task *task) {
-    const struct coll_call *call = task->call;
     if (coll_is_settled(task))
         return true;
-    if (!task->chore && hierarchy_of(call)->within.crowded && !hier_leads(call) && hier_spans_hosts(call))
+    if (hier_may_nap(task))
         wait_suggest_nap();
     return false;
 }

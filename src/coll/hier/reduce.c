@@ -6,7 +6,6 @@
  * Limits: an operation that does not commute needs parts that are runs of ranks. In a reduce, the leaders
  * other than the root hold two segments. */
 #include "coll/hier/hier.h"
-#include "coll/shm/algorithms.h"
 
 struct state {
     struct segment rising, crossing;
@@ -73,8 +72,7 @@ static enum status step(struct coll_task *task) {
     for (begin(task, s); s->rising.count > 0 || s->crossing.count > 0; segment_advance(&s->rising)) {
         if (s->rising.count > 0 && !hier_is_alone(call))
             start_rising(task, s);
-        if (shm_can_reduce(call)) /* a nap needs the fence of the board's writers */
-            HIER_AWAIT_WITHIN(task);
+        HIER_AWAIT_WITHIN(task);
         COLL_AWAIT_UNTIL(task, coll_all_is_settled(task));
         if (s->rising.count > 0 && hier_leads(call))
             start_crossing(task, s);

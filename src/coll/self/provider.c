@@ -13,10 +13,16 @@ static enum status step(struct coll_task *task) {
     return task->outcome;
 }
 
+static bool is_self_contained(const struct coll_call *call) {
+    (void)call;
+    return true;
+}
+
 /* A lone rank may be its own neighbour many times over, which takes matching. */
 static const struct coll_algorithm copy = {
     .name = "copy",
     .kinds = ((1U << COLL_KIND_COUNT) - 1) & ~COLL_SERVES(NEIGHBOR),
+    .is_self_contained = is_self_contained,
     .step = step,
 };
 

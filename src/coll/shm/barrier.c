@@ -11,8 +11,9 @@ static enum status step(struct coll_task *task) {
     board_post(task, board_of(task), 0);
     *member = 0;
     COLL_AWAIT_UNTIL(task, board_has_all_posts(task, board_of(task), board_of(task)->round, 0, member));
-    board_leave_together(board_of(task));
+    board_leave_together(task, board_of(task));
     BOARD_END(task);
 }
 
-const struct coll_algorithm shm_barrier = {"flags", COLL_SERVES(BARRIER), .step = step};
+const struct coll_algorithm shm_barrier = {"flags", COLL_SERVES(BARRIER),
+                                           .is_self_contained = board_is_set_up, .step = step};

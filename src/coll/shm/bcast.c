@@ -44,10 +44,11 @@ static enum status step(struct coll_task *task) {
             board_read(board, root, s->total, data, s->offset, part_of(task, s->total));
             board_note_post(board, root);
         }
-        board_leave(board);
+        board_leave(task, board);
         s->offset += part_of(task, s->total);
     } while (s->offset < s->total);
     BOARD_END(task);
 }
 
-const struct coll_algorithm shm_bcast = {"pages", COLL_SERVES(BCAST), .step = step};
+const struct coll_algorithm shm_bcast = {"pages", COLL_SERVES(BCAST), .is_self_contained = board_is_set_up,
+                                         .step = step};

@@ -116,6 +116,11 @@ bool board_set_up(struct coll_task *task) {
     return true;
 }
 
+bool board_is_set_up(const struct coll_call *call) {
+    const struct board *board = call->group->coll->board;
+    return board && board->shared;
+}
+
 static struct board *new_board(const struct group *group) {
     struct board *board = must_calloc(1, sizeof *board + (size_t)group->size * sizeof *board->left);
     *board = (struct board){
@@ -161,13 +166,14 @@ static bool has_posted(const struct board *board, int member, int64_t round) {
 /* On a crowded host, yielding helps only if a member that has yet to post is waiting for this CPU. If none
  * is, this watches for a while, and returns whether `member` has posted. Relaxed: the CPU numbers are only
  * hints. */
-bool board_linger(struct board *board, int member, int64_t round) {
+bool board_linger(const struct coll_task *task, int member, int64_t round) {
+    struct board *board = board_of(task);
     struct seat *seats = board->shared->seats;
     int cpu = sched_getcpu();
     if (atomic_load_explicit(&seats[board->rank].cpu, memory_order_relaxed) != cpu)
         atomic_store_explicit(&seats[board->rank].cpu, cpu, memory_order_relaxed);
-    if (board->size < peer_count() || board->lingered == round + 1)
-        return false; /* a rank outside the group may want the CPU */
+    if (task->lane != main_lane || board->size < peer_count() || board->lingered == round + 1)
+        return false; /* another thread, or a rank outside the group, may want the CPU */
     for (int other = member; other < board->size; other++)
         if (atomic_load_explicit(&seats[other].cpu, memory_order_relaxed) == cpu &&
             !has_posted(board, other, round))

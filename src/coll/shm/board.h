@@ -57,9 +57,10 @@ static inline struct board *board_of(const struct coll_task *task) {
 
 void board_join_queue(struct coll_task *task);
 bool board_set_up(struct coll_task *task);
+bool board_is_set_up(const struct coll_call *call);
 bool board_find_room(struct board *board);
 void board_report(struct board *board);
-bool board_linger(struct board *board, int member, int64_t round);
+bool board_linger(const struct coll_task *task, int member, int64_t round);
 
 /* For a post of other terms than ours. Returns whether the call can go on. */
 COLD bool board_note_mismatch(struct coll_task *task, int member, uint64_t terms, int64_t total);
@@ -78,6 +79,10 @@ static inline bool board_try_take(struct coll_task *task) {
         return false;
     turns_join(&board->turns, task);
     return true;
+}
+
+static inline bool board_is_held_by(const struct coll_task *task) {
+    return board_is_set_up(task->call) && board_of(task)->turns.holder == task;
 }
 
 static inline void board_give_back(struct coll_task *task) {
@@ -220,26 +225,26 @@ static inline bool board_has_all_posts(struct coll_task *task, struct board *boa
             continue;
         bool has_posted =
             board_has_post(task, board, *member, round) ||
-            (task->call->group->crowded && coll_may_watch(task) && board_linger(board, *member, round));
+            (task->call->group->crowded && coll_may_watch(task) && board_linger(task, *member, round));
         if (!has_posted || !board_accepts(task, board, *member, round, total))
             return false;
     }
     return true;
 }
 
-static inline void board_next_round(struct board *board) {
+static inline void board_next_round(const struct coll_task *task, struct board *board) {
     board->round++;
     /* Taking our next slot's line now overlaps that with the way back to the program and in again. */
     cpu_prefetch_to_write(board_slot(board, board->rank, board->round));
-    board->patience = main_lane->patience;
-    progress_note();
+    board->patience = task->lane->patience;
+    task->lane->events++;
 }
 
 /* Leaves a round in which every member saw every other's post. Each then knows that all have left the earlier
  * rounds, so nothing needs saying. */
-static inline void board_leave_together(struct board *board) {
+static inline void board_leave_together(const struct coll_task *task, struct board *board) {
     board->all_left = board->round;
-    board_next_round(board);
+    board_next_round(task, board);
 }
 
 /* The member posts only when it is done with all earlier rounds. Knowing so saves a look at its seat. */
@@ -248,8 +253,8 @@ static inline void board_note_post(struct board *board, int member) {
 }
 
 /* Leaves any other round. A report twice a lap is enough for a writer never to wait in vain. */
-static inline void board_leave(struct board *board) {
-    board_next_round(board);
+static inline void board_leave(const struct coll_task *task, struct board *board) {
+    board_next_round(task, board);
     if (board->round % (BOARD_DEPTH / 2) == 0)
         board_report(board);
 }

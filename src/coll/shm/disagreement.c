@@ -30,7 +30,8 @@ bool board_note_mismatch(struct coll_task *task, int member, uint64_t terms, int
         mismatch.expected = total;
     }
     if (!stays_in_step(task, shape, brought, total)) {
-        mismatch_break_group(task, &mismatch);
+        if (task->lane == main_lane) /* otherwise it waits, and so comes here again with the engine's lock */
+            mismatch_break_group(task, &mismatch);
         return false;
     }
     if (mismatch.brought != mismatch.expected)

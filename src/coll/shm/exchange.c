@@ -69,12 +69,12 @@ static enum status step(struct coll_task *task) {
         if (s->direct) /* first, while the program's data is still in this cache */
             coll_copy(task, coll_block(&task->call->receive, board->rank), sent);
         bool taken = s->direct && direct_take(task, board);
-        board_leave_together(board);
+        board_leave_together(task, board);
         if (s->direct) {
             direct_report(task, board, taken); /* there is room, since all have left the earlier rounds */
             AWAIT_ALL_POSTS();
             s->direct = direct_all_can(board);
-            board_leave_together(board);
+            board_leave_together(task, board);
         }
     }
     if (s->direct) {
@@ -91,11 +91,12 @@ static enum status step(struct coll_task *task) {
         for (int member = 0; member < board->size; member++)
             if (member != board->rank)
                 take(task->call, board, member, span_bytes(&sent), s->offset);
-        board_leave_together(board);
+        board_leave_together(task, board);
         s->offset += board_whole_part(span_bytes(&sent));
     } while (s->offset < span_bytes(&sent));
     BOARD_END(task);
 }
 
-const struct coll_algorithm shm_exchange = {"pages", COLL_SERVES(ALLGATHER) | COLL_SERVES(ALLTOALL),
-                                            .can = can, .suits = suits, .step = step};
+const struct coll_algorithm shm_exchange = {
+    "pages",        COLL_SERVES(ALLGATHER) | COLL_SERVES(ALLTOALL), .can = can,
+    .suits = suits, .is_self_contained = board_is_set_up,           .step = step};

@@ -98,11 +98,12 @@ static enum status step(struct coll_task *task) {
         board_signal(board);
         board_post(task, board, s->total);
         copy_out(s, call, board);
-        board_next_round(board);
+        board_next_round(task, board);
     }
     copy_out(s, call, board);
     BOARD_END(task);
 }
 
 const struct coll_algorithm shm_reduce_sliced = {"sliced", COLL_SERVES(REDUCE) | COLL_SERVES(ALLREDUCE),
-                                                 .can = can, .step = step};
+                                                 .can = can, .is_self_contained = board_is_set_up,
+                                                 .step = step};

@@ -86,14 +86,18 @@ static enum status step(struct coll_task *task) {
             board->all_left = board->round;
         }
         if (to_all)
-            board_leave_together(board);
+            board_leave_together(task, board);
         else
-            board_leave(board);
+            board_leave(task, board);
         s->offset += board_whole_part(total);
     } while (s->offset < total);
     BOARD_END(task);
 }
 
-const struct coll_algorithm shm_reduce_whole = {
-    "whole", COLL_SERVES(REDUCE) | COLL_SERVES(ALLREDUCE) | COLL_SERVES(REDUCE_SCATTER), .can = can,
-    .suits = suits, .step = step};
+const struct coll_algorithm shm_reduce_whole = {"whole",
+                                                COLL_SERVES(REDUCE) | COLL_SERVES(ALLREDUCE) |
+                                                    COLL_SERVES(REDUCE_SCATTER),
+                                                .can = can,
+                                                .suits = suits,
+                                                .is_self_contained = board_is_set_up,
+                                                .step = step};

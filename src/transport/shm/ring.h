@@ -129,8 +129,9 @@ ALWAYS_INLINE void ring_publish(struct shm_link *link, struct packet *packet, in
     if (bytes > CACHE_LINE) {
         out->stale_until = end + mask + 1;
         /* The next packet is often like this one. Its first line is the reader's to watch. */
-        for (uint64_t at = CACHE_LINE; at <= bytes && bytes <= RING_EXPECTED_BYTES; at += CACHE_LINE)
-            cpu_prefetch_to_write(cells + ((end + at) & mask));
+        if (bytes <= RING_EXPECTED_BYTES)
+            for (uint64_t at = CACHE_LINE; at <= bytes; at += CACHE_LINE)
+                cpu_prefetch_to_write(cells + ((end + at) & mask));
     }
     /* Taking lines ahead of need keeps a stream of packets from waiting for each in turn. */
     cpu_prefetch_to_write(cells + ((end + RING_LOOKAHEAD_BYTES) & mask));
