@@ -38,6 +38,10 @@ class Failures(LauncherTest):
             self.assertIn(job.wait(PATIENCE), {status, 139})
             self.assertRegex(job.stderr.read(), rb"mpiexec: rank 1 ")
 
+    def test_a_crash_that_nobody_reaps(self):
+        script = f'"{ACTOR}" raise 1 11 & exec sleep 99'
+        self.assert_fails(["-n", 2, *shell(script)], 139, "rank 1 .*SIGSEGV")
+
     def test_all_ranks_exit_at_once(self):
         for _ in range(200):
             self.mpiexec("-n", 2, ACTOR, "exit", "all", 3, status=3)

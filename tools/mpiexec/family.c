@@ -44,15 +44,22 @@ void family_kill_descendants(void) {
             wait(NULL);
 }
 
+/* The kernel sets the flag and the status before it closes the process's files. */
+int family_failure_of(pid_t process) {
+    enum { WORDS_BEFORE_FLAGS = 6, PF_EXITING = 4 };
+    const char *facts = process_facts(process), *flags = facts;
+    for (int i = 0; i < WORDS_BEFORE_FLAGS && flags; i++)
+        flags = *flags ? strchr(flags + 1, ' ') : NULL;
+    return flags && strtoul(flags, NULL, 10) & PF_EXITING ? (int)strtol(strrchr(facts, ' '), NULL, 10) : 0;
+}
+
 bool family_has_failed_child(pid_t parent) {
     char name[32];
     snprintf(name, sizeof name, "task/%d/children", parent);
     char *children = must_strdup(process_file(parent, name));
     bool has_failed = false;
-    for (char *rest = children, *child; !has_failed && (child = strsep(&rest, " ")) && *child;) {
-        const char *facts = process_facts((pid_t)strtol(child, NULL, 10));
-        has_failed = text_after(facts, "Z ") && strtol(strrchr(facts, ' '), NULL, 10) != 0;
-    }
+    for (char *rest = children, *child; !has_failed && (child = strsep(&rest, " ")) && *child;)
+        has_failed = family_failure_of((pid_t)strtol(child, NULL, 10));
     free(children);
     return has_failed;
 }

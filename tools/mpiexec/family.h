@@ -36,6 +36,9 @@ int family_status_of(int pidfd, int otherwise);
 
 void family_kill_descendants(void);
 
+/* The wait status of a process that is ending, or has ended and has not been reaped. Otherwise 0. */
+int family_failure_of(pid_t process);
+
 /* Whether a child of that process has failed, and has not been reaped. */
 bool family_has_failed_child(pid_t parent);
 

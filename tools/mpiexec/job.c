@@ -38,7 +38,8 @@ static int running;       /* ranks whose process has not ended */
 static int most_attended; /* of any rank */
 static int absent = -1;   /* of the ranks that have ended, the one that attended least */
 static int lost = -1;     /* the rank that hung up inside MPI, until we know why, */
-static int lost_fd = -1;  /* and a pidfd of its member */
+static int lost_fd = -1;  /* a pidfd of its member, */
+static int lost_failure;  /* and the member's wait status, if that was plain at once; otherwise 0 */
 static bool is_impatient; /* the user has asked for the end, so a stalled reader may not delay it */
 static bool has_timed_out;
 
@@ -102,7 +103,7 @@ static void blame_end(int rank, int wait_status) {
 
 /* The kernel's word on the member is better than its wrapper's, which may hide a crash. */
 static void explain_loss(int wrapper_status) {
-    int rank = lost, status = family_status_of(lost_fd, wrapper_status);
+    int rank = lost, status = family_status_of(lost_fd, lost_failure ?: wrapper_status);
     lost = -1;
     job.is_ending = false;
     if (status == NO_STATUS)
@@ -118,6 +119,7 @@ void job_on_loss(int rank, int member_fd) {
     }
     lost = rank;
     lost_fd = member_fd;
+    lost_failure = family_failure_of(job.ranks[rank].member);
     job.is_ending = true;
     end_within(WRAPPER_GRACE);
 }
