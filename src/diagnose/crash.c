@@ -1,5 +1,5 @@
-/* A failing rank's side of its report. Nothing here allocates or takes a lock once crash_watch has returned.
- */
+/* A failing rank's side of its report. Once crash_watch has returned, nothing here allocates, or takes a
+ * lock that the rank may hold. */
 #include "diagnose/crash.h"
 
 #include "base/hash.h"
@@ -51,10 +51,15 @@ static int64_t ledger_place(void) {
     return is_open ? own_regions->notes : 0;
 }
 
+/* Those with the same text wait until it is out, since their end is the job's. */
 static void say_once(const char *text) {
-    struct ledger *ledger = ledger_open(boot.segment, ledger_place());
-    if (!ledger || ledger_claim(ledger, hash_bytes(0, text, strlen(text))))
+    int64_t place = ledger_place();
+    struct ledger *ledger = ledger_open(boot.segment, place);
+    uint64_t digest = hash_bytes(0, text, strlen(text));
+    ledger_lock(boot.segment, place, ledger_lock_for(digest), F_WRLCK);
+    if (!ledger || ledger_claim(ledger, digest))
         log_line("%s", text);
+    ledger_lock(boot.segment, place, ledger_lock_for(digest), F_UNLCK);
 }
 
 /* Runs in the child of vfork, whose memory is still the rank's and whose descriptors are its own. */

@@ -1,6 +1,9 @@
 #include "diagnose/ledger.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static uint64_t never_zero(uint64_t digest) {
     return digest | 1;
@@ -11,6 +14,12 @@ struct ledger *ledger_open(int segment, int64_t place) {
                        ? mmap(NULL, sizeof(struct ledger), PROT_READ | PROT_WRITE, MAP_SHARED, segment, place)
                        : MAP_FAILED;
     return ledger == MAP_FAILED ? NULL : ledger;
+}
+
+void ledger_lock(int segment, int64_t place, int number, short kind) {
+    struct flock lock = {.l_type = kind, .l_whence = SEEK_SET, .l_start = place + number, .l_len = 1};
+    if (place)
+        TEMP_FAILURE_RETRY(fcntl(segment, F_SETLKW, &lock));
 }
 
 bool ledger_claim(struct ledger *ledger, uint64_t digest) {

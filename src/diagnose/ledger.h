@@ -16,6 +16,15 @@ struct ledger {
 /* Returns NULL if it cannot be mapped. */
 struct ledger *ledger_open(int segment, int64_t place);
 
+/* The kernel keeps these locks, so a holder that is killed holds up nobody. `kind` is as for fcntl. */
+enum { LEDGER_LOCK_OF_REPORTERS };
+
+static inline int ledger_lock_for(uint64_t digest) {
+    return 1 + (int)(digest % (sizeof(struct ledger) - 1));
+}
+
+void ledger_lock(int segment, int64_t place, int number, short kind);
+
 /* Whether the caller is the first to ask about `digest`, and so should tell of it. In doubt, it is. */
 bool ledger_claim(struct ledger *ledger, uint64_t digest);
 

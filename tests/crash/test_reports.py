@@ -140,6 +140,10 @@ class Errors(CrashTest):
         self.assertEqual(result.stderr.count("MPI_Send: dest = 99"), 1, result.stderr)
         self.assertRegex(self.frames(result), f"^{at('bad_rank', 'bad_rank')}{MAIN}$")
 
+    def test_the_others_wait_for_the_rank_that_tells(self):
+        result = self.mpiexec("-n", 3, VICTIM, "none", "bad_rank_told_late", status=6)
+        self.assertEqual(result.stderr.count("MPI_Send: dest = 99"), 1, result.stderr)
+
     def test_openshmem(self):
         result = self.mpiexec("-n", 2, PE, "bad_pe", status=1)
         self.assertEqual(result.stderr.count("pe is 99"), 1, result.stderr)

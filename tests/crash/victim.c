@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -126,6 +127,20 @@ DEED bad_rank(void) {
     puts("returned");
 }
 
+static bool writes_late;
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+__attribute__((visibility("default"))) ssize_t write(int file, const void *bytes, size_t count) {
+    if (writes_late)
+        usleep(300000);
+    return syscall(SYS_write, file, bytes, count);
+}
+
+DEED bad_rank_told_late(void) {
+    writes_late = true;
+    bad_rank();
+}
+
 DEED bad_rank_returned(void) {
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     bad_rank();
@@ -169,7 +184,7 @@ static void (*find_deed(const char *name))(void) {
                  ENTRY(truncated),      ENTRY(overflow),          ENTRY(corrupt_heap), ENTRY(threads),
                  ENTRY(exit_meanwhile), ENTRY(no_files),          ENTRY(reuse_files),  ENTRY(forked),
                  ENTRY(bad_rank),       ENTRY(bad_rank_returned), ENTRY(bad_buffer),   ENTRY(guarded_store),
-                 ENTRY(nothing)};
+                 ENTRY(nothing),        ENTRY(bad_rank_told_late)};
     int i = 0;
     while (strcmp(deeds[i].name, name) != 0)
         CHECK(++i < COUNT_OF(deeds));

@@ -27,11 +27,9 @@ enum {
 static struct crash_record record;
 static struct ledger *ledger;
 
-/* Reporters share a lock while they work, so a killed one holds up nobody. */
+/* Reporters share it while they work. */
 static void lock_ledger(short kind) {
-    struct flock lock = {.l_type = kind, .l_whence = SEEK_SET, .l_start = record.ledger_place, .l_len = 1};
-    if (record.ledger_place)
-        fcntl(CRASH_SEGMENT_FILE, F_SETLKW, &lock);
+    ledger_lock(CRASH_SEGMENT_FILE, record.ledger_place, LEDGER_LOCK_OF_REPORTERS, kind);
 }
 
 static bool is_same_place(const struct stack_frame *one, const struct stack_frame *other) {
