@@ -21,6 +21,11 @@ void *must_align(size_t alignment, size_t bytes) {
     return checked(aligned_alloc(alignment, bytes), 1, bytes);
 }
 
+void *must_isolate(size_t bytes) {
+    bytes = (size_t)round_up((int64_t)bytes, CACHE_PAIR);
+    return memset(must_align(CACHE_PAIR, bytes), 0, bytes);
+}
+
 void *must_calloc(size_t count, size_t size) {
     return checked(calloc(count ? count : 1, size), count, size);
 }

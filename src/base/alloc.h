@@ -9,3 +9,6 @@ void *must_calloc(size_t count, size_t size) __attribute__((malloc, returns_nonn
 void *must_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 void *must_copy(const void *source, size_t bytes) __attribute__((returns_nonnull));
 char *must_strdup(const char *text) __attribute__((malloc, returns_nonnull));
+
+/* Zeros that share no cache line with other blocks, which other threads may be using. */
+void *must_isolate(size_t bytes);

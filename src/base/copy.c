@@ -3,10 +3,8 @@
 
 #include <stdlib.h>
 
-enum { PREFETCH_BYTES = 512 };
-
 void copy_expect(const char *to, int64_t bytes) {
-    for (int64_t at = 0; at < min64(bytes, PREFETCH_BYTES); at += CACHE_LINE)
+    for (int64_t at = 0; at < bytes; at += CACHE_LINE)
         cpu_prefetch_to_write(to + at);
 }
 
@@ -30,8 +28,8 @@ __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char
         for (int i = 0; i < STRANDS; i++)
             copy_line(to + done + i * strand, from + done + i * strand);
     for (done += (STRANDS - 1) * strand; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
-        if (done + PREFETCH_BYTES < bytes)
-            cpu_prefetch_to_write(to + done + PREFETCH_BYTES);
+        if (done + COPY_AHEAD_BYTES < bytes)
+            cpu_prefetch_to_write(to + done + COPY_AHEAD_BYTES);
         copy_line(to + done, from + done);
     }
     memcpy(to + bytes - CACHE_LINE, from + bytes - CACHE_LINE, CACHE_LINE);
@@ -48,7 +46,19 @@ void copy_long(void *to, const void *from, int64_t bytes) {
         memmove(to, from, (size_t)bytes);
 }
 
-void copy_to_memory(void *to, const void *from, int64_t bytes) {
+/* Zen 5, which that extension tells apart, takes whole lines for a string move without fetching them. */
+static bool is_string_move_blind(const void *to, const void *from, int64_t bytes) {
+    enum { PAGE = 4096, MOST_BYTES = 256 << 10 }; /* more is better sent to memory */
+    bool lies_just_ahead = ((uintptr_t)to - (uintptr_t)from - 1) % PAGE < CACHE_LINE - 1;
+    return bytes > COPY_LONG_BYTES && bytes <= MOST_BYTES && !lies_just_ahead && __builtin_cpu_is("amd") &&
+           __builtin_cpu_supports("avx512vp2intersect");
+}
+
+void copy_far(void *to, const void *from, int64_t bytes) {
+    if (is_string_move_blind(to, from, bytes)) {
+        __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+        return;
+    }
     char *target = to;
     const char *source = from;
     int64_t done = min64(-(intptr_t)to & (CACHE_LINE - 1), bytes);
@@ -60,7 +70,7 @@ void copy_to_memory(void *to, const void *from, int64_t bytes) {
     copy_bytes(target + done, source + done, bytes - done);
 }
 
-void copy_to_memory_end(void) {
+void copy_far_end(void) {
     _mm_sfence();
 }
 
@@ -70,10 +80,10 @@ void copy_long(void *to, const void *from, int64_t bytes) {
     memmove(to, from, (size_t)bytes);
 }
 
-void copy_to_memory(void *to, const void *from, int64_t bytes) {
+void copy_far(void *to, const void *from, int64_t bytes) {
     memcpy(to, from, (size_t)bytes);
 }
 
-void copy_to_memory_end(void) {}
+void copy_far_end(void) {}
 
 #endif

@@ -5,17 +5,22 @@
 
 #include <string.h>
 
-enum { COPY_LONG_BYTES = 2048, COPY_STRANDED_BYTES = 8000 };
+enum { COPY_AHEAD_BYTES = 512, COPY_LONG_BYTES = 2048, COPY_STRANDED_BYTES = 8000 };
+
+/* On AMD's CPUs, a string move is slow to a target that lies a few bytes further into its page than the
+ * source, as a large block from malloc does. So our own buffers start this far into a page. */
+enum { COPY_SKEW_BYTES = 2048 };
 
 /* For COPY_LONG_BYTES or more, which may overlap. */
 void copy_long(void *to, const void *from, int64_t bytes);
 
-/* Says that a long copy to these bytes comes next. */
+/* Says that a copy to these bytes comes next. A long one asks for its own lines, COPY_AHEAD_BYTES ahead. */
 void copy_expect(const char *to, int64_t bytes);
 
-/* Writes past the caches. Such stores are not ordered before later ones until copy_to_memory_end. */
-void copy_to_memory(void *to, const void *from, int64_t bytes);
-void copy_to_memory_end(void);
+/* For a far reader: it writes without fetching the lines from that one's cache. Such stores are not ordered
+ * before later ones until copy_far_end. */
+void copy_far(void *to, const void *from, int64_t bytes);
+void copy_far_end(void);
 
 /* Covers any length from `width` to twice that with two moves, which may overlap. */
 ALWAYS_INLINE void copy_both_ends(char *to, const char *from, int64_t bytes, int width) {

@@ -222,7 +222,7 @@ static const struct coll_menu *menu_at_start(struct group *group) {
 }
 
 struct coll_state *coll_open_state(struct group *group, const struct coll_view *view) {
-    struct coll_state *state = group->coll = must_malloc(sizeof *state);
+    struct coll_state *state = group->coll = must_isolate(sizeof *state);
     bool is_sealed = group_is_sealed(group);
     /* A random first number tells this group's messages from others' when their contexts hold unknown keys.
      */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 static struct group *group_at(uint64_t context, struct roster *members, int rank, struct roster *others) {
-    struct group *group = must_malloc(sizeof *group);
+    struct group *group = must_isolate(sizeof *group);
     *group = (struct group){.context = context_from_hash(context),
                             .rank = rank,
                             .size = members->size,

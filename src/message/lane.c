@@ -18,6 +18,7 @@ static void open_lane(int number, struct lock *lock) {
     list_init(&lane->arrivals.queue);
     list_init(&lane->busy_peers);
     poll_open(&lane->rings, number);
+    shuttles_open(number);
 }
 
 void lanes_open(void) {
@@ -30,8 +31,7 @@ static void open_side_lane(int number) {
     struct lane *lane = &tutti_lanes[number];
     open_lane(number, &side_locks[number]);
     lane->patience = main_lane->patience;
-    size_t bytes = (size_t)boot.host_size * sizeof *lane->peers;
-    lane->peers = memset(must_align(_Alignof(struct peer), bytes), 0, bytes);
+    lane->peers = must_isolate((size_t)boot.host_size * sizeof *lane->peers);
     for (int rank = 0; rank < boot.host_size; rank++) {
         peer_init(&lane->peers[rank], lane);
         poll_attach(&lane->rings, &lane->peers[rank].link, &shm, rank);

@@ -6,6 +6,7 @@
 #include "message/group.h"
 #include "message/progress.h"
 #include "message/wait.h"
+#include "message/whole.h"
 
 /* The most data that shares a cache line with its envelope. */
 enum { MESSAGE_LINE_BYTES = CACHE_LINE - sizeof(struct packet) - sizeof(struct envelope) };
@@ -43,6 +44,9 @@ ALWAYS_INLINE void message_unpack(const struct span *data, const void *from, int
     }
 }
 
+/* For a message that the ring has room for. Returns false if there is no shuttle. */
+bool message_try_shuttle(struct route route, const struct span *data);
+
 /* Sends a short message at once, with no transfer, or returns false. */
 ALWAYS_INLINE bool message_try_send(struct route route, const struct span *data) {
     struct shm_link *link = &route.peer->link;
@@ -50,6 +54,9 @@ ALWAYS_INLINE bool message_try_send(struct route route, const struct span *data)
     if (unlikely(bytes > route.peer->quick_bytes ||
                  !ring_has_room(link, (int64_t)sizeof(struct envelope) + bytes)))
         return false;
+    if (bytes >= SHUTTLE_LEAST_BYTES &&
+        message_try_shuttle(route, &(struct span){data->address, data->count, data->layout}))
+        return true;
     struct envelope *body = (struct envelope *)ring_next_packet(link)->body;
     message_pack(data, body + 1, bytes);
     *body = route.envelope;
@@ -96,19 +103,16 @@ ALWAYS_INLINE bool message_try_receive(struct peer *peer, struct envelope patter
                  !list_is_empty(&lane->arrivals.queue) || !progress_allows_shortcut_in(lane)))
         return false;
     const struct packet *packet = ring_look(&peer->link.in, peer->link.in.head, lane->patience);
-    if (unlikely(!packet || packet->kind != PACKET_WHOLE))
+    if (unlikely(!packet || !packet_is_whole(packet)))
         return false;
-    if (likely(packet_bytes(packet->body_bytes) == CACHE_LINE)) /* or the peer takes it back too soon */
+    struct whole whole = whole_open(&peer->link, packet);
+    if (likely(whole.bytes <= MESSAGE_LINE_BYTES)) /* or the peer takes it back too soon */
         ring_expect_reply(&peer->link);
-    else
-        ring_expect_body(packet);
-    const struct envelope *envelope = (const struct envelope *)packet->body;
-    int64_t bytes = packet->body_bytes - (int64_t)sizeof *envelope;
-    if (unlikely(!envelope_matches(pattern, *envelope) || bytes > span_bytes(data)))
+    if (unlikely(!envelope_matches(pattern, *whole.envelope) || whole.bytes > span_bytes(data)))
         return false;
-    *receipt = (struct receipt){envelope->source, envelope->tag, bytes};
-    message_unpack(data, envelope + 1, bytes);
-    ring_consume(&peer->link, packet);
+    *receipt = (struct receipt){whole.envelope->source, whole.envelope->tag, whole.bytes};
+    message_unpack(data, whole.data, whole.bytes);
+    whole_close(&peer->link, packet);
     return true;
 }
 

@@ -49,33 +49,32 @@ static NOINLINE void dispatch(struct peer *peer, const struct packet *packet) {
         send_on_answer(((const struct tally *)body)->transfer);
         break;
     case PACKET_WHOLE:
+    case PACKET_SHUTTLED:
         break;
     }
 }
 
 /* Returns whether a receive was waiting for it. */
 ALWAYS_INLINE bool deliver_whole(struct peer *peer, const struct packet *packet) {
-    const struct envelope *envelope = (const struct envelope *)packet->body;
-    int64_t bytes = packet->body_bytes - (int64_t)sizeof *envelope;
-    struct transfer *receive = posted_take(&peer->lane->posted, *envelope);
+    struct whole whole = whole_open(&peer->link, packet);
+    struct transfer *receive = posted_take(&peer->lane->posted, *whole.envelope);
     if (likely(receive))
-        receive_whole(receive, *envelope, envelope + 1, bytes);
+        receive_whole(receive, *whole.envelope, whole.data, whole.bytes);
     else
-        receive_keep_whole(peer, *envelope, envelope + 1, bytes);
+        receive_keep_whole(peer, *whole.envelope, whole.data, whole.bytes);
     return receive;
 }
 
 /* These return whether the packet may be what the program is waiting for. */
 
 ALWAYS_INLINE bool take_whole(struct peer *peer, const struct packet *packet) {
-    ring_expect_body(packet);
     bool was_expected = deliver_whole(peer, packet);
-    ring_consume(&peer->link, packet);
+    whole_close(&peer->link, packet);
     return was_expected || peer->lane->probes;
 }
 
 static bool take_other(struct peer *peer, const struct packet *packet) {
-    bool was_filling = peer->filling;
+    bool was_filling = peer->filling || packet->kind == PACKET_START;
     bool may_end_wait = (packet->kind == PACKET_FETCHED && peer->lane->waits) ||
                         (packet->kind == PACKET_OFFER && !posted_is_empty(&peer->lane->posted));
     if (packet->kind == PACKET_OFFER)
@@ -121,10 +120,9 @@ static NOINLINE void drain(struct peer *peer, const struct packet *packet) {
     progress_note_with(peer);
     int taken = 0;
     do {
-        bool delivered =
-            packet->kind != PACKET_WHOLE
-                ? take_other(peer, packet)
-                : (!posted->indexed && take_stream(posted, &peer->link)) || take_whole(peer, packet);
+        bool delivered = !packet_is_whole(packet) ? take_other(peer, packet)
+                                                  : (!posted->indexed && take_stream(posted, &peer->link)) ||
+                                                        take_whole(peer, packet);
         /* After the last receive, the next packet is better left in the ring: even a look at it is a miss. */
         if (delivered && posted_is_empty(posted)) {
             ring_expect_reply(&peer->link);

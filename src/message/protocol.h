@@ -1,6 +1,6 @@
 /* The packets that carry messages.
  *
- *   fits a packet    WHOLE ->
+ *   fits a packet    WHOLE ->  or  SHUTTLED ->
  *   eager            START ->  PIECE ... ->
  *   rendezvous       OFFER ->  <- ACCEPT  PIECE ... ->
  *
@@ -14,15 +14,17 @@
 
 #include "memory/region.h"
 #include "message/envelope.h"
+#include "transport/shm/shuttle.h"
 
 struct transfer;
 
 enum packet_kind {
     /* To a receiver. */
     PACKET_WHOLE,    /* an envelope, then the data */
-    PACKET_START,    /* struct start */
+    PACKET_SHUTTLED, /* struct shuttled */
+    PACKET_START,    /* struct start, then the data as for a piece */
     PACKET_OFFER,    /* struct offer, then perhaps the data */
-    PACKET_PIECE,    /* struct piece, then the data unless it is in the pool */
+    PACKET_PIECE,    /* struct piece, then the data unless it is elsewhere */
     PACKET_PLACED,   /* struct tally */
     PACKET_WITHDRAW, /* struct offer */
     /* To a sender. */
@@ -32,9 +34,9 @@ enum packet_kind {
     PACKET_KEPT,      /* struct tally; the other answer to withdrawing an offer of the network */
 };
 
-struct start {
+struct shuttled {
     struct envelope envelope;
-    int64_t bytes;
+    struct shuttle shuttle; /* whose warm bytes are the data */
 };
 
 /* How the receiver can get at an offer's data by itself. */
@@ -73,7 +75,15 @@ struct piece {
     struct transfer *receive; /* NULL for the message of the latest START */
     int64_t offset;
     int32_t bytes;
-    int32_t where; /* in the sender's pool, or PIECE_NONE */
+    int32_t where; /* in the shuttle; with SHUTTLE_NONE in the sender's pool, or PIECE_NONE */
+    int32_t shuttle;
+    int32_t is_last; /* in its shuttle, which is then the receiver's */
+};
+
+struct start {
+    struct envelope envelope;
+    int64_t bytes;
+    struct piece first;
 };
 
 struct tally {
@@ -81,8 +91,10 @@ struct tally {
     int64_t bytes;
 };
 
-/* How much a side claims at a time: half, so that the two share even a short message evenly. */
+enum { CLAIM_MOST_BYTES = 256 << 10 };
+
+/* How much a side that copies directly claims at a time: half, so that the two share even a short message. */
 static inline int64_t claim_bytes(int64_t message_bytes) {
-    enum { PAGE = 4096, MOST = 256 << 10 };
-    return min64(MOST, round_up(message_bytes / 2 + 1, PAGE));
+    enum { PAGE = 4096 };
+    return min64(CLAIM_MOST_BYTES, round_up(message_bytes / 2 + 1, PAGE));
 }

@@ -223,8 +223,8 @@ void receive_keep_whole(struct peer *peer, struct envelope envelope, const void 
 void receive_on_start(struct peer *peer, const struct start *start) {
     struct transfer *receive = receive_for_eager(peer, start->envelope, start->bytes);
     begin(receive, peer, start->envelope, start->bytes);
-    peer->filling = receive->bytes ? receive : NULL;
-    end_if_done(receive);
+    peer->filling = receive;
+    receive_on_piece(peer, &start->first);
 }
 
 void receive_on_offer(struct peer *peer, const struct offer *offer) {
@@ -242,23 +242,33 @@ void receive_on_offer(struct peer *peer, const struct offer *offer) {
     copy_bytes(arrival->data, attached, attached_bytes);
 }
 
-void receive_on_piece(struct peer *peer, const struct piece *piece) {
-    struct transfer *receive = piece->receive ? piece->receive : peer->filling;
-    peer->quiet_since = 0;
-    if (!receive)
-        return; /* the rest of an eager message that did not fit */
-    const void *data = piece->where == PIECE_NONE ? (const char *)(piece + 1)
-                                                  : piece_address(peer->link.segment, peer->link.lane,
-                                                                  peer->link.rank, piece->where);
+static const void *data_of(const struct shm_link *link, const struct piece *piece) {
+    if (piece->shuttle != SHUTTLE_NONE)
+        return shuttle_address(link->lane, piece->shuttle) + piece->where;
+    return piece->where == PIECE_NONE ? (const char *)(piece + 1)
+                                      : piece_address(link->segment, link->lane, link->rank, piece->where);
+}
+
+static void take_piece(struct peer *peer, struct transfer *receive, const struct piece *piece) {
+    const void *data = data_of(&peer->link, piece);
     int64_t bytes = min64(piece->bytes, receive->bytes - piece->offset);
     span_unpack(&receive->data, piece->offset, data, bytes);
     if (receive->data.layout->dense)
         copy_expect(span_start(&receive->data) + piece->offset + bytes,
-                    receive->bytes - piece->offset - bytes);
+                    min64(receive->bytes - piece->offset - bytes, COPY_AHEAD_BYTES));
     receive->moved += bytes;
     if (receive == peer->filling && receive->moved == receive->bytes)
         peer->filling = NULL;
     end_if_done(receive);
+}
+
+void receive_on_piece(struct peer *peer, const struct piece *piece) {
+    struct transfer *receive = piece->receive ? piece->receive : peer->filling;
+    peer->quiet_since = 0;
+    if (receive) /* otherwise it is the rest of an eager message that did not fit */
+        take_piece(peer, receive, piece);
+    if (piece->is_last)
+        shuttle_keep(peer->link.lane, (struct shuttle){piece->shuttle, piece->where + piece->bytes});
 }
 
 void receive_on_placed(const struct tally *tally) {

@@ -4,10 +4,10 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "memory/heap.h"
+#include "message/load.h"
 #include "message/progress.h"
 #include "message/types.h"
 #include "transport/net/net.h"
-#include "transport/shm/piece.h"
 
 /* From here on, one direct copy repays a rendezvous. */
 enum { DIRECT_BYTES = 16 << 10 };
@@ -41,51 +41,6 @@ static void end(struct transfer *send, enum status status) {
     request_end(&send->request, status);
 }
 
-/* Short pieces let the receiver start early, and long ones cost less for each byte, above all through memory.
- */
-static int64_t piece_bytes(const struct transfer *send, bool far) {
-    enum { SHORTEST = 14 << 10, NEAR_PIECES = 16, FAR_PIECES = 3 };
-    int64_t even = round_up(divide_up(send->bytes, far ? FAR_PIECES : NEAR_PIECES), CACHE_PAIR);
-    return min64(send->claim.bytes, min64(max64(even, SHORTEST), shm.chunk_bytes));
-}
-
-/* Puts data at the end of the next packet. The network takes a long run straight from where it lies. */
-static void attach(const struct transfer *send, int64_t offset, void *to, int64_t bytes) {
-    struct shm_link *link = &send->peer->link;
-    if (!send->data.layout->dense)
-        span_pack(&send->data, offset, to, bytes);
-    else if (link->connection && bytes > NET_SHORT_BYTES)
-        net_lend_tail(link, span_start(&send->data) + offset, bytes);
-    else
-        copy_bytes(to, span_start(&send->data) + offset, bytes);
-}
-
-static bool write_piece(struct transfer *send) {
-    struct shm_link *link = &send->peer->link;
-    struct piece *piece = ring_reserve(link, link->longest_body);
-    if (!piece)
-        return false;
-    bool far = !link->connection && ring_reader_is_far(link);
-    int64_t bytes = piece_bytes(send, far), attached = 0;
-    int where = link->connection ? PIECE_NONE : piece_lend(link, bytes);
-    if (where == PIECE_LATER)
-        return false;
-    if (where == PIECE_NONE) {
-        attached = bytes = min64(send->claim.bytes, link->longest_body - (int64_t)sizeof *piece);
-        attach(send, send->claim.offset, piece + 1, bytes);
-    } else {
-        distance_pack(far, &send->data, send->claim.offset,
-                      piece_address(&shm, link->lane, boot.host_rank, where), bytes);
-    }
-    *piece = (struct piece){send->partner, send->claim.offset, (int32_t)bytes, where};
-    ring_commit(link, PACKET_PIECE, (int64_t)sizeof *piece + attached);
-    send->claim.offset += bytes;
-    send->claim.bytes -= bytes;
-    send->moved += bytes;
-    progress_note_with(send->peer);
-    return true;
-}
-
 static void place_directly(struct transfer *send) {
     distance_pack(ring_reader_is_far(&send->peer->link), &send->data, send->claim.offset,
                   send->mapped + send->claim.offset, send->claim.bytes);
@@ -96,7 +51,8 @@ static void place_directly(struct transfer *send) {
 
 static bool has_work(struct transfer *send) {
     if (!send->claim.bytes && send->ticket.number != TICKET_NONE)
-        send->claim = ticket_claim(send->ticket, send->bytes, claim_bytes(send->bytes));
+        send->claim = ticket_claim(send->ticket, send->bytes,
+                                   send->mapped ? claim_bytes(send->bytes) : CLAIM_MOST_BYTES);
     return send->claim.bytes > 0;
 }
 
@@ -104,7 +60,7 @@ static bool stream(struct transfer *send) {
     while (has_work(send)) {
         if (send->mapped)
             place_directly(send);
-        else if (!write_piece(send))
+        else if (!load_piece(send))
             return false;
     }
     if (send->unreported && !transfer_write_tally(send, PACKET_PLACED))
@@ -121,19 +77,15 @@ static bool send_whole(struct transfer *send) {
     struct envelope *body = ring_reserve(link, (int64_t)sizeof *body + send->bytes);
     if (!body)
         return false;
-    attach(send, 0, body + 1, send->bytes);
+    load_packet(send, 0, body + 1, send->bytes);
     *body = send->envelope;
     ring_commit(link, PACKET_WHOLE, (int64_t)sizeof *body + send->bytes);
     end(send, STATUS_OK);
     return true;
 }
 
-static bool send_start(struct transfer *send) {
-    struct start *start = ring_reserve(&send->peer->link, sizeof *start);
-    if (!start)
-        return false;
-    *start = (struct start){send->envelope, send->bytes};
-    ring_commit(&send->peer->link, PACKET_START, sizeof *start);
+/* Its envelope leaves with its first piece. */
+static bool send_eagerly(struct transfer *send) {
     send->stage = SEND_EAGER;
     send->partner = NULL;
     send->claim = (struct claim){0, send->bytes};
@@ -205,7 +157,7 @@ static bool open_message(struct transfer *send) {
     if (eager && fits)
         return send_whole(send);
     struct source source = source_of(send);
-    return eager && source.kind != SOURCE_HEAP ? send_start(send) : send_offer(send, fits, eager, source);
+    return eager && source.kind != SOURCE_HEAP ? send_eagerly(send) : send_offer(send, fits, eager, source);
 }
 
 static bool withdraw(struct transfer *send) {
@@ -251,6 +203,7 @@ void send_begin(struct transfer *send) {
     send->stage = SEND_WAITING;
     send->moved = send->unreported = 0;
     send->ticket = (struct ticket){.number = TICKET_NONE};
+    send->load.done = send->load.bytes = 0;
     send->mapped = NULL;
     send->withdrawn = false;
     send->awaited = 0;
@@ -260,11 +213,17 @@ void send_begin(struct transfer *send) {
         progress_mark_busy(peer);
 }
 
+/* What a far receiver's cache cannot hold, it reads more quickly in pieces than from its own buffer later. */
+static bool is_better_placed(const struct transfer *send, const struct accept *accept) {
+    return accept->destination &&
+           (accept->fetching || accept->bytes <= LOAD_CACHED_BYTES || !ring_reader_is_far(&send->peer->link));
+}
+
 void send_on_accept(const struct accept *accept) {
     struct transfer *send = accept->send;
     send->partner = accept->receive;
     send->bytes = accept->bytes;
-    send->mapped = accept->destination ? link_reach(&send->peer->link, accept->destination) : NULL;
+    send->mapped = is_better_placed(send, accept) ? link_reach(&send->peer->link, accept->destination) : NULL;
     send->claim = (struct claim){0, send->ticket.number == TICKET_NONE ? send->bytes : 0};
     set_stage(send, accept->fetching && !send->mapped ? SEND_SETTLING : SEND_STREAMING);
 }

@@ -5,6 +5,7 @@
 #include "layout/layout.h"
 #include "message/envelope.h"
 #include "message/request.h"
+#include "transport/shm/shuttle.h"
 #include "transport/shm/ticket.h"
 
 struct peer;
@@ -45,7 +46,11 @@ struct transfer {
     int64_t moved;            /* by either side, as far as this one knows */
     int64_t unreported;       /* bytes that this side copied directly, and has not told the other of */
     struct ticket ticket;
-    struct claim claim;     /* what a sender has claimed and not yet copied */
+    struct claim claim; /* what a sender has claimed and not yet copied */
+    struct load {
+        struct shuttle shuttle; /* that a sender is filling, */
+        int32_t done, bytes;    /* until these are equal */
+    } load;
     char *mapped;           /* the other side's buffer, if this process can address it */
     uintptr_t remote;       /* or, for process_vm_readv, the sender's own address of it */
     struct list fetch_link; /* in the peer's `fetches`; `next` is NULL if not */

@@ -47,8 +47,8 @@ static void check_copies(int alignment, const char *from, int64_t bytes) {
     char *to = blank_target(alignment, bytes);
     copy_bytes(to, from, bytes);
     check_target(to, from, bytes);
-    copy_to_memory(blank_target(alignment, bytes), from, bytes);
-    copy_to_memory_end();
+    copy_far(blank_target(alignment, bytes), from, bytes);
+    copy_far_end();
     check_target(to, from, bytes);
 }
 

@@ -153,3 +153,22 @@ TEST_ON(2, long_message_needs_no_help_from_its_sender) {
             fetch_from_absent_sender(PLAIN, kind);
     }
 }
+
+/* A rank sends in the buffers that it has just read, so bursts in turning directions pass them all about. */
+TEST(bursts_in_both_directions_keep_their_data) {
+    enum { LAPS = 60, MOST_AT_ONCE = 24 };
+    uint64_t seed = 5;
+    for (int lap = 0; lap < LAPS; lap++) {
+        int count = 1 + random_below(&seed, MOST_AT_ONCE), sizes[MOST_AT_ONCE];
+        int to = lap % 3 ? right : left, from = lap % 3 ? left : right;
+        MPI_Request sends[MOST_AT_ONCE];
+        for (int i = 0; i < count; i++) {
+            sizes[i] = random_below(&seed, 512 << random_below(&seed, 11));
+            MPI_Isend(pattern(rank + lap + i), sizes[i], MPI_BYTE, to, DATA, WORLD, &sends[i]);
+        }
+        for (int i = 0; i < count; i++)
+            receive_pattern(sizes[i], from + lap + i, from, DATA, WORLD);
+        for (int i = 0; i < count; i++)
+            MPI_Wait(&sends[i], MPI_STATUS_IGNORE);
+    }
+}

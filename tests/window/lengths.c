@@ -1,5 +1,5 @@
 /* Runs whose lengths lie around each size at which an access is cut up or goes another way, to a target that
- * waits in a barrier. Usage: window_lengths [BYTES] */
+ * waits in a barrier; then all ranks put at once. Usage: window_lengths [BYTES] */
 #include "flavors.h"
 
 static struct window window;
@@ -31,6 +31,21 @@ static void check_length(MPI_Count length, int spread) {
     free(got);
 }
 
+/* Each waits for its neighbour's help while the other neighbour waits for its own. */
+static void check_circle(int length, int direction) {
+    int target = (rank + size + direction) % size, origin = (rank + size - direction) % size;
+    unsigned char *sent = malloc(length);
+    for (int lap = 0; lap < 20; lap++) {
+        memset(sent, 1 + rank + lap, length);
+        MPI_Win_fence(0, window.win);
+        MPI_Put(sent, length, MPI_UINT8_T, target, 1, length, MPI_UINT8_T, window.win);
+        MPI_Win_fence(0, window.win);
+        for (int i = 1; i <= length; i++)
+            CHECK_EQUAL(((unsigned char *)window.memory)[i], 1 + origin + lap);
+    }
+    free(sent);
+}
+
 int main(int argc, char **argv) {
     static const int edges[] = {2,        16,        64,        8 << 10, 16 << 10, 24 << 10, (64 << 10) - 256,
                                 64 << 10, 136 << 10, 192 << 10, 1 << 20};
@@ -45,6 +60,8 @@ int main(int argc, char **argv) {
         if (rank == 0)
             check_length(longest, 1);
         MPI_Barrier(MPI_COMM_WORLD);
+        check_circle(200000, 1);
+        check_circle(30000, -1);
         CHECK_EQUAL(window.memory[0], 0);
         close_window(&window);
     }

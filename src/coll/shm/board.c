@@ -19,7 +19,8 @@ static int boards_held;
 static struct board *retired; /* ours, until the other members have let go too */
 
 static int64_t header_bytes(const struct board *board) {
-    return (int64_t)sizeof(struct board_header) + board->size * (int64_t)sizeof(struct seat);
+    int64_t member_bytes = (int64_t)sizeof(struct seat) + board->slot_count * (int64_t)sizeof(struct slot);
+    return (int64_t)sizeof(struct board_header) + board->size * member_bytes;
 }
 
 static void free_board(struct board *board) {
@@ -59,7 +60,7 @@ static heap_place allocate(const struct board *board) {
     free_retired();
     if (boards_held == MOST_BOARDS)
         return HEAP_NOWHERE;
-    int64_t bytes = round_up(header_bytes(board), PAGE) + (int64_t)board->size * SEAT_BYTES;
+    int64_t bytes = round_up(header_bytes(board), PAGE) + (int64_t)board->size * SEAT_BYTES + COPY_SKEW_BYTES;
     struct board_header *shared = heap_allocate(bytes);
     if (!shared)
         return HEAP_NOWHERE;
@@ -93,7 +94,8 @@ static void move_in(struct board *board) {
     board->setup.stage = SETUP_OVER;
     if (board->setup.reached) {
         board->shared = link_reach(&board->peers[0]->link, board->setup.place);
-        board->pages = (char *)board->shared + round_up(header_bytes(board), PAGE);
+        board->pages = (char *)board->shared + round_up(header_bytes(board), PAGE) + COPY_SKEW_BYTES;
+        board->slots = (struct slot *)&board->shared->seats[board->size];
     } else if (board->rank == 0) {
         heap_free(link_reach(&board->peers[0]->link, board->setup.place));
         boards_held--;
@@ -121,10 +123,19 @@ bool board_is_set_up(const struct coll_call *call) {
     return board && board->shared;
 }
 
+/* In a short cycle of slots, a reader's prefetching takes lines from under their writer. */
+static int64_t slots_for(int members) {
+    enum { MOST = 32, ALL = 512 };
+    return max64(BOARD_DEPTH, min64(MOST, ALL >> log2_ceil((uint64_t)members)));
+}
+
 static struct board *new_board(const struct group *group) {
-    struct board *board = must_calloc(1, sizeof *board + (size_t)group->size * sizeof *board->left);
-    *board = (struct board){
-        .peers = group->members->peers, .rank = group->rank, .size = group->size, .crowded = group->crowded};
+    struct board *board = must_isolate(sizeof *board + (size_t)group->size * sizeof *board->left);
+    *board = (struct board){.peers = group->members->peers,
+                            .rank = group->rank,
+                            .size = group->size,
+                            .crowded = group->crowded,
+                            .slot_count = slots_for(group->size)};
     return board;
 }
 
@@ -191,7 +202,16 @@ bool board_is_far(struct board *board) {
 }
 
 void board_fill(struct board *board, const struct span *data, int64_t offset, char *to, int64_t bytes) {
-    distance_pack(board_is_far(board), data, offset, to, bytes);
+    bool is_warm = board_trades(board) && board->warm_in[board->round % BOARD_DEPTH] == board->round;
+    distance_pack(!is_warm && board_is_far(board), data, offset, to, bytes);
+}
+
+void board_expect_post(const struct board *board) {
+    if (board->latest_bytes <= SLOT_INLINE_BYTES)
+        cpu_prefetch_to_write(board_slot(board, board->rank, board->round)->data + SLOT_LINE_BYTES);
+    else if (board->latest_bytes < DISTANCE_LEAST_BYTES && !board->crowded)
+        copy_expect(board_page(board, board->rank, board->round),
+                    min64(board->latest_bytes, COPY_LONG_BYTES));
 }
 
 void board_report(struct board *board) {

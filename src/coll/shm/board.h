@@ -1,24 +1,28 @@
 /* A group's board: shared slots that its members write in turn and read from each other.
  *
  * The group's calls take the board one at a time, in order, and work in numbered rounds. In a round a member
- * may post its slot for that round, and read the others'. Each has BOARD_DEPTH slots, which it reuses once
- * all have left the round that last used one. */
+ * may post its slot for that round, and read the others'. It may be a lap of BOARD_DEPTH rounds ahead of the
+ * slowest, and has a page for each of those. */
 #pragma once
 
 #include "coll/choose.h"
 #include "message/message.h"
 #include "message/progress.h"
 
-enum { BOARD_DEPTH = 8, SLOT_INLINE_BYTES = 48, BOARD_PAGE_BYTES = 128 << 10 };
+enum {
+    BOARD_DEPTH = 8,
+    SLOT_LINE_BYTES = 48,
+    SLOT_INLINE_BYTES = SLOT_LINE_BYTES + CACHE_LINE,
+    BOARD_PAGE_BYTES = 128 << 10
+};
 
 struct slot {
-    _Alignas(CACHE_LINE) _Atomic int64_t stamp; /* its round plus 1 */
+    _Alignas(CACHE_PAIR) _Atomic int64_t stamp; /* its round plus 1 */
     uint64_t terms;                             /* its writer's: see board_terms */
     char data[SLOT_INLINE_BYTES];               /* short data, beside the stamp; long data has a page */
 };
 
 struct seat {
-    struct slot slots[BOARD_DEPTH];
     _Alignas(CACHE_PAIR) _Atomic int64_t left; /* the member has left all rounds before this */
     _Alignas(CACHE_PAIR) _Atomic uint64_t beacon;
     _Alignas(CACHE_PAIR) _Atomic int cpu; /* on a crowded host, where the member last waited */
@@ -32,6 +36,8 @@ struct board_header {
 
 struct board {
     struct board_header *shared; /* NULL until it is set up, and for good if that fails */
+    struct slot *slots;
+    int64_t slot_count; /* of each member; a power of two */
     char *pages;
     struct peer *const *peers;
     int rank, size;
@@ -40,6 +46,8 @@ struct board {
     int64_t all_left; /* as far as we know, all have left the rounds before this */
     int patience;     /* looks that a blocking call may still spend on this round, before it waits */
     int64_t lingered; /* the last round that board_linger has given up on, plus 1 */
+    int64_t warm_in[BOARD_DEPTH]; /* the round that reuses the pages which we last read a long post from */
+    int64_t latest_bytes;         /* of our latest post, which the next is often like */
     struct turns turns;
     struct distance distance; /* to the member halfway round */
     struct board_setup {
@@ -59,6 +67,7 @@ void board_join_queue(struct coll_task *task);
 bool board_set_up(struct coll_task *task);
 bool board_is_set_up(const struct coll_call *call);
 bool board_find_room(struct board *board);
+void board_expect_post(const struct board *board);
 void board_report(struct board *board);
 bool board_linger(const struct coll_task *task, int member, int64_t round);
 
@@ -107,20 +116,27 @@ static inline void board_give_back(struct coll_task *task) {
     return (task)->outcome
 
 static inline struct slot *board_slot(const struct board *board, int member, int64_t round) {
-    return &board->shared->seats[member].slots[(uint64_t)round % BOARD_DEPTH];
+    return &board->slots[member * board->slot_count + (round & (board->slot_count - 1))];
+}
+
+/* Two members trade pages after each lap, and so write where they have just read: see shuttle.h. */
+static inline bool board_trades(const struct board *board) {
+    return board->size == 2;
 }
 
 static inline char *board_page(const struct board *board, int member, int64_t round) {
-    return board->pages + ((uint64_t)member * BOARD_DEPTH + (uint64_t)round % BOARD_DEPTH) * BOARD_PAGE_BYTES;
+    uint64_t owner = board_trades(board) ? (member ^ (uint64_t)round / BOARD_DEPTH) % 2 : (uint64_t)member;
+    return board->pages + (owner * BOARD_DEPTH + (uint64_t)round % BOARD_DEPTH) * BOARD_PAGE_BYTES;
 }
 
-/* Where the member's data for this round is, in a call that moves `part` bytes in each. Long parts use
- * another stretch of the page in each lap, since lines are quicker to write once they have left the readers'
- * caches; but a crowded host has no cache to spare. */
+/* Where the member's data for this round is, in a call that moves `part` bytes in each. Long parts that are
+ * not traded use another stretch of the page in each lap, since lines are quicker to write once they have
+ * left the readers' caches; but a crowded host has no cache to spare. */
 static inline char *board_data(const struct board *board, int member, int64_t part) {
     if (likely(part <= SLOT_INLINE_BYTES))
         return board_slot(board, member, board->round)->data;
-    uint64_t lap = part >= DISTANCE_LEAST_BYTES && !board->crowded ? (uint64_t)board->round / BOARD_DEPTH : 0;
+    bool moves_on = part >= DISTANCE_LEAST_BYTES && !board->crowded && !board_trades(board);
+    uint64_t lap = moves_on ? (uint64_t)board->round / BOARD_DEPTH : 0;
     return board_page(board, member, board->round) + (lap << log2_ceil((uint64_t)part)) % BOARD_PAGE_BYTES;
 }
 
@@ -164,7 +180,8 @@ bool board_is_far(struct board *board);
 void board_fill(struct board *board, const struct span *data, int64_t offset, char *to, int64_t bytes);
 
 /* Shows that we have read a long post. */
-static inline void board_signal(const struct board *board) {
+static inline void board_signal(struct board *board) {
+    board->warm_in[(uint64_t)board->round % BOARD_DEPTH] = board->round + BOARD_DEPTH;
     distance_signal(&board->shared->seats[board->rank].beacon, (uint64_t)board->round);
 }
 
@@ -178,13 +195,11 @@ ALWAYS_INLINE void board_write(const struct coll_task *task, struct board *board
     else
         board_fill(board, data, offset, to, min64(total - offset, part));
     board_post_for(task, board, total, reader);
-    /* The next call is often like this one. */
-    if (unlikely(total > SLOT_INLINE_BYTES) && total < DISTANCE_LEAST_BYTES && !board->crowded)
-        copy_expect(board_page(board, board->rank, board->round + 1), total);
+    board->latest_bytes = total;
 }
 
 /* Copies as much as fits `data` of the part that the member wrote of its `total`. */
-ALWAYS_INLINE void board_read(const struct board *board, int member, int64_t total, const struct span *data,
+ALWAYS_INLINE void board_read(struct board *board, int member, int64_t total, const struct span *data,
                               int64_t offset, int64_t part) {
     int64_t bytes = min64(total, span_bytes(data));
     const char *from = board_data(board, member, part);
@@ -236,6 +251,8 @@ static inline void board_next_round(const struct coll_task *task, struct board *
     board->round++;
     /* Taking our next slot's line now overlaps that with the way back to the program and in again. */
     cpu_prefetch_to_write(board_slot(board, board->rank, board->round));
+    if (unlikely(board->latest_bytes > SLOT_LINE_BYTES))
+        board_expect_post(board);
     board->patience = task->lane->patience;
     task->lane->events++;
 }

@@ -22,7 +22,7 @@ void direct_post(const struct coll_task *task, struct board *board) {
     post_word(task, board, is_open ? heap_place_of(span_start(sent), span_bytes(sent)) : HEAP_NOWHERE);
 }
 
-bool direct_take(struct coll_task *task, const struct board *board) {
+bool direct_take(struct coll_task *task, struct board *board) {
     for (int step = 1; step < board->size; step++) {
         int member = (board->rank + step) % board->size;
         const void *block = link_reach(&board->peers[member]->link, word_of(board, member));

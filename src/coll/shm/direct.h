@@ -15,7 +15,7 @@ static inline bool direct_may_serve(const struct coll_call *call) {
 void direct_post(const struct coll_task *task, struct board *board);
 
 /* Copies the others' blocks. Returns false if this process cannot map one of the blocks. */
-bool direct_take(struct coll_task *task, const struct board *board);
+bool direct_take(struct coll_task *task, struct board *board);
 
 void direct_report(const struct coll_task *task, struct board *board, bool has_taken);
 

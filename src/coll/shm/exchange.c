@@ -24,7 +24,7 @@ static bool suits(const struct coll_call *call) {
 }
 
 /* Every member has brought `total`, as we have. */
-static void take(const struct coll_call *call, const struct board *board, int member, int64_t total,
+static void take(const struct coll_call *call, struct board *board, int member, int64_t total,
                  int64_t offset) {
     struct span to = coll_block(&call->receive, member);
     if (call->kind == COLL_ALLGATHER) {

@@ -42,8 +42,7 @@ static bool needs_own_post(const struct coll_call *call) {
     return call->in_place && call->group->rank > 1;
 }
 
-ALWAYS_INLINE void fold(const struct coll_call *call, const struct board *board, int64_t offset,
-                        int64_t total) {
+ALWAYS_INLINE void fold(const struct coll_call *call, struct board *board, int64_t offset, int64_t total) {
     const struct span *sent = &call->send.span;
     int64_t part = board_whole_part(total);
     int64_t count = likely(part == total) ? sent->count : min64(total - offset, part) / sent->layout->size;

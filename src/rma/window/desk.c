@@ -12,6 +12,7 @@ enum {
     SHORT_PIECE_BYTES = 16 << 10,
     LONG_PIECE_BYTES = 64 << 10,
     COPY_PATIENCE_NANOSECONDS = 2000,
+    BYTES_A_NANOSECOND_OF_PATIENCE = 64, /* the kernel would take several times as long over them */
     SPINS_BETWEEN_CLOCKS = 16,
 };
 
@@ -97,9 +98,10 @@ static struct desk *own;
 static int users;
 static uint32_t last_seen;
 
-static void attend(bool takes_copies) {
+/* Returns whether it has served a visitor. */
+static bool attend(bool takes_copies) {
     if (!users)
-        return;
+        return false;
     struct note *request = &own->request;
     if (unlikely(atomic_load_explicit(&request->away, memory_order_relaxed))) {
         atomic_store_explicit(&request->away, false, memory_order_relaxed);
@@ -107,14 +109,14 @@ static void attend(bool takes_copies) {
     }
     uint32_t number = atomic_load_explicit(&request->number, memory_order_acquire);
     if (likely(number == last_seen))
-        return;
+        return false;
     bool is_copy = atomic_load_explicit(&request->errand, memory_order_relaxed) == ERRAND_COPY;
     if (is_copy && !takes_copies)
-        return;
+        return false;
     cpu_prefetch_to_write(&own->answer);
     last_seen = number;
     if (!take(own, number))
-        return;
+        return false;
     progress_note();
     if (is_copy) {
         struct stream stream = *(const struct stream *)request->body;
@@ -129,6 +131,7 @@ static void attend(bool takes_copies) {
         orders_carry_out(request->body, request->bytes, own->answer.body);
         atomic_store_explicit(&own->answer.number, number, memory_order_release);
     }
+    return true;
 }
 
 void desk_attend(void) {
@@ -156,13 +159,15 @@ void desk_close(void) {
 
 struct visit {
     enum errand errand;
+    bool takes_copies;
     int64_t patience, since;
-    unsigned spins;
+    unsigned spins, served;
 };
 
-/* Our own visitors are served meanwhile, but two ranks must not each wait inside the other's long copy. */
+/* Our own visitors are served meanwhile. */
 static bool wait_a_little(struct visit *visit) {
-    attend(visit->errand != ERRAND_COPY);
+    if (attend(visit->takes_copies) && visit->errand == ERRAND_COPY && visit->served++ == 0)
+        visit->since = 0; /* the owner may have been that visitor; but others must not keep us here */
     spin_briefly(&visit->spins);
     if (visit->spins % SPINS_BETWEEN_CLOCKS)
         return true;
@@ -217,7 +222,7 @@ static bool hand_in(struct desk *desk, struct peer *owner, struct visit *visit, 
 
 const char *desk_ask(struct desk *desk, struct peer *owner, const void *request, int64_t bytes,
                      int64_t nanoseconds) {
-    struct visit visit = {ERRAND_ORDERS, .patience = nanoseconds};
+    struct visit visit = {ERRAND_ORDERS, .takes_copies = true, .patience = nanoseconds};
     return enter(desk, &visit) && hand_in(desk, owner, &visit, request, bytes) ? desk->answer.body : NULL;
 }
 
@@ -232,7 +237,10 @@ static bool is_far(const struct desk *desk) {
 }
 
 bool desk_copy(struct desk *desk, struct peer *owner, const struct long_copy *copy) {
-    struct visit visit = {ERRAND_COPY, .patience = COPY_PATIENCE_NANOSECONDS};
+    /* Ranks must not wait inside each other's long copies, and no circle leads upward all the way. */
+    bool leads_upward = shm.mailbox->pid < owner->link.out.mailbox->pid;
+    int64_t patience = COPY_PATIENCE_NANOSECONDS + copy->bytes / BYTES_A_NANOSECOND_OF_PATIENCE;
+    struct visit visit = {ERRAND_COPY, .takes_copies = leads_upward, .patience = patience};
     if (!enter(desk, &visit))
         return false;
     /* Relaxed: the request publishes them. */

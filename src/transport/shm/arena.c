@@ -1,6 +1,7 @@
 /* Sizes and maps the fixed part of the segment. */
 #include "transport/shm/arena.h"
 
+#include "base/copy.h"
 #include "base/hash.h"
 #include "base/lock.h"
 #include "base/log.h"
@@ -17,6 +18,7 @@ enum {
     MiB = 1 << 20,
     PAGE = 4096,
     PACKETS_IN_RING = 8,
+    CHUNKS_IN_SHUTTLE = 4,
     LIMIT_SHARE = 16, /* side lanes take at most this part of a limit on addresses or file sizes */
 };
 
@@ -55,7 +57,7 @@ static int64_t lane_bytes(const struct shm_segment *segment) {
 }
 
 static void place_lane(struct shm_segment *segment, int lane, char *start) {
-    segment->pools[lane] = start;
+    segment->pools[lane] = start + COPY_SKEW_BYTES;
     segment->arenas[lane] = start + segment->regions.size * segment->pool_bytes;
 }
 
@@ -89,9 +91,14 @@ static void map_side_lanes(struct shm_segment *segment) {
 void shm_map_segment(struct shm_segment *segment, uint64_t id, int file, int ranks) {
     segment->id = id;
     segment->chunk_bytes = share_of(ranks, 2 * MiB, 8 * KiB, 64 * KiB);
-    segment->pool_bytes = SHM_CHUNKS * segment->chunk_bytes;
     segment->ring_bytes = share_of(ranks, MiB, 4 * KiB, 64 * KiB);
     segment->longest_body = min64(segment->ring_bytes / PACKETS_IN_RING, PAGE) + CACHE_LINE;
+    segment->shuttle_bytes = CHUNKS_IN_SHUTTLE * segment->chunk_bytes;
+    segment->small_shuttle_bytes = round_up(segment->longest_body, CACHE_PAIR);
+    segment->pool_bytes = round_up(COPY_SKEW_BYTES + SHM_CHUNKS * segment->chunk_bytes +
+                                       SHM_LARGE_SHUTTLES * segment->shuttle_bytes +
+                                       SHM_SMALL_SHUTTLES * segment->small_shuttle_bytes,
+                                   PAGE);
     segment->ring_stride =
         (int64_t)sizeof(struct shm_ring) + segment->ring_bytes + segment->longest_body + CACHE_LINE;
     segment->arena_bytes = round_up((int64_t)sizeof(struct shm_arena) + ranks * segment->ring_stride, PAGE);
@@ -112,7 +119,7 @@ void shm_map_segment(struct shm_segment *segment, uint64_t id, int file, int ran
 void shm_unmap_segment(struct shm_segment *segment) {
     munmap(segment->wait_record, (size_t)(segment->regions.notes + REGION_NOTES_BYTES));
     if (segment->lanes > 1)
-        munmap(segment->pools[1], (size_t)((segment->lanes - 1) * lane_bytes(segment)));
+        munmap(segment->pools[1] - COPY_SKEW_BYTES, (size_t)((segment->lanes - 1) * lane_bytes(segment)));
     region_close_all(&segment->regions);
 }
 

@@ -18,7 +18,9 @@ enum {
     SHM_LANES = 8,
     SHM_TICKETS = 128,
     SHM_GUESTS = 1000,
-    SHM_CHUNKS = 64, /* in a pool */
+    SHM_CHUNKS = 64, /* in a pool, and after them: */
+    SHM_LARGE_SHUTTLES = 8,
+    SHM_SMALL_SHUTTLES = 16,
     SHM_BELL_WORDS = JOB_MOST_RANKS / 64,
 };
 
@@ -87,7 +89,7 @@ struct shm_segment {
     struct shm_mailbox *mailboxes;
     int lanes;
     char *pools[SHM_LANES], *arenas[SHM_LANES];
-    int64_t pool_bytes, chunk_bytes;
+    int64_t pool_bytes, chunk_bytes, shuttle_bytes, small_shuttle_bytes;
     int64_t arena_bytes, ring_stride;
     int64_t ring_bytes;   /* a power of two */
     int64_t longest_body; /* of a packet */

@@ -35,13 +35,13 @@ void distance_pack(bool far, const struct span *from, int64_t offset, char *to, 
         return;
     }
     if (from->layout->dense) {
-        copy_to_memory(to, span_start(from) + offset, bytes);
+        copy_far(to, span_start(from) + offset, bytes);
     } else {
         _Alignas(CACHE_LINE) char bounce[BOUNCE_BYTES];
         for (int64_t done = 0; done < bytes; done += BOUNCE_BYTES) {
             span_pack(from, offset + done, bounce, min64(bytes - done, BOUNCE_BYTES));
-            copy_to_memory(to + done, bounce, min64(bytes - done, BOUNCE_BYTES));
+            copy_far(to + done, bounce, min64(bytes - done, BOUNCE_BYTES));
         }
     }
-    copy_to_memory_end();
+    copy_far_end();
 }

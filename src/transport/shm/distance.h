@@ -1,9 +1,9 @@
 /* Whether a peer shares a cache with us.
  *
- * Between CPUs that share none, long data travels twice as fast by way of memory as from cache to cache;
- * between those that do, half as fast. Ranks move, and a virtual machine hides where its CPUs are, so this is
- * measured: now and then, by timing the load of a beacon, a word that the peer has changed. Only speed
- * depends on the answer. */
+ * Between CPUs that share none, long data travels twice as fast by way of memory as into lines that the
+ * reader still has; between those that do, half as fast. Ranks move, and a virtual machine hides where its
+ * CPUs are, so this is measured: now and then, by timing the load of a beacon, a word that the peer has
+ * changed. Only speed depends on the answer. */
 #pragma once
 
 #include "layout/layout.h"

@@ -4,6 +4,7 @@
  * reader polls the very line that brings the data, and no mark of an earlier lap is ever right. */
 #pragma once
 
+#include "base/copy.h"
 #include "transport/shm/alarm.h"
 #include "transport/shm/distance.h"
 
@@ -25,6 +26,7 @@ struct shm_writer {
     struct shm_mailbox *mailbox;
     int number;        /* of the ring, in the reader's arena */
     unsigned lane_bit; /* in the reader's alarm */
+    uint64_t heard;    /* the head of the ring that comes back, as of the last long packet */
 };
 
 struct shm_reader {
@@ -111,6 +113,20 @@ static inline uint32_t ring_flags(const struct shm_ring *ring) {
     return atomic_load_explicit(&ring->flags, memory_order_relaxed);
 }
 
+/* The next packet is often like the last, which took `bytes`. Its first line is the reader's to watch. If the
+ * peer has not answered in between, it is a stream, whose lines are worth taking further ahead. */
+static inline void ring_expect_more(struct shm_link *link, uint64_t bytes) {
+    struct shm_writer *out = &link->out;
+    bool streams = out->heard == link->in.head;
+    out->heard = link->in.head;
+    if (bytes <= RING_EXPECTED_BYTES)
+        for (uint64_t at = CACHE_LINE; at <= bytes; at += CACHE_LINE)
+            cpu_prefetch_to_write(out->cells + ((out->tail + at) & out->mask));
+    if (streams && bytes <= COPY_LONG_BYTES + CACHE_LINE)
+        for (uint64_t at = CACHE_LINE; at < bytes; at += CACHE_LINE)
+            cpu_prefetch_to_write(out->cells + ((out->tail + RING_LOOKAHEAD_BYTES + at) & out->mask));
+}
+
 /* Hands the reader the next packet, whose body has been written, and which takes `bytes` of the ring. */
 ALWAYS_INLINE void ring_publish(struct shm_link *link, struct packet *packet, int kind, int64_t body_bytes,
                                 uint64_t bytes) {
@@ -128,10 +144,7 @@ ALWAYS_INLINE void ring_publish(struct shm_link *link, struct packet *packet, in
     out->tail = end;
     if (bytes > CACHE_LINE) {
         out->stale_until = end + mask + 1;
-        /* The next packet is often like this one. Its first line is the reader's to watch. */
-        if (bytes <= RING_EXPECTED_BYTES)
-            for (uint64_t at = CACHE_LINE; at <= bytes; at += CACHE_LINE)
-                cpu_prefetch_to_write(cells + ((end + at) & mask));
+        ring_expect_more(link, bytes);
     }
     /* Taking lines ahead of need keeps a stream of packets from waiting for each in turn. */
     cpu_prefetch_to_write(cells + ((end + RING_LOOKAHEAD_BYTES) & mask));

@@ -26,7 +26,7 @@ static struct preference {
     {"UCX_MEM_EVENTS", "no", .unless_rdma = true}, /* these patch mmap, for RDMA's registration cache */
     {"UCX_TCP_CONN_NB", .value = "y"},             /* or a cut link blocks the caller for minutes */
     {"UCX_TCP_TX_SEG_SIZE", .value = "72K"},       /* the longest packet takes one system call */
-    {"UCX_TCP_RX_SEG_SIZE", .value = "1M"},        /* long data goes in fragments of this size */
+    {"UCX_TCP_RX_SEG_SIZE", .value = "256K"},      /* long data goes in fragments of this size */
     {"UCX_TCP_RX_BUFS_GROW", .value = "2"},
 };
 
