@@ -3,6 +3,7 @@
 #include "coll/shm/board.h"
 
 #include "base/alloc.h"
+#include "base/machine.h"
 #include "memory/heap.h"
 
 #include <sched.h>
@@ -14,6 +15,8 @@ enum {
     LINGERING_LOOKS = 256, /* a few context switches' time */
     MOST_BOARDS = 128,     /* that one rank holds; later groups use p2p */
 };
+
+enum { VOTE_REACHED = 1, VOTE_TO_TRADE = 2 };
 
 static int boards_held;
 static struct board *retired; /* ours, until the other members have let go too */
@@ -81,18 +84,20 @@ static void share_place(struct coll_task *task, struct board *board) {
 
 static void agree(struct coll_task *task, struct board *board) {
     struct board_setup *setup = &board->setup;
-    struct span reached = span_of_bytes(&setup->reached, 1);
-    setup->reached = setup->place && link_reach(&board->peers[0]->link, setup->place);
+    struct span votes = span_of_bytes(&setup->votes, 1);
+    if (setup->place && link_reach(&board->peers[0]->link, setup->place))
+        setup->votes = VOTE_REACHED | (board->size == 2 && !machine_runs_valgrind() ? VOTE_TO_TRADE : 0);
     setup->stage = setup->place ? SETUP_AGREEING : SETUP_OVER;
     if (setup->place)
         coll_start_child(task, &(struct coll_call){COLL_ALLREDUCE, true, .group = task->call->group,
-                                                   .send.span = reached, .receive.span = reached,
+                                                   .send.span = votes, .receive.span = votes,
                                                    .reducer = &coll_all_bytes});
 }
 
 static void move_in(struct board *board) {
     board->setup.stage = SETUP_OVER;
-    if (board->setup.reached) {
+    if (board->setup.votes & VOTE_REACHED) {
+        board->trades = board->setup.votes & VOTE_TO_TRADE;
         board->shared = link_reach(&board->peers[0]->link, board->setup.place);
         board->pages = (char *)board->shared + round_up(header_bytes(board), PAGE) + COPY_SKEW_BYTES;
         board->slots = (struct slot *)&board->shared->seats[board->size];
@@ -202,7 +207,7 @@ bool board_is_far(struct board *board) {
 }
 
 void board_fill(struct board *board, const struct span *data, int64_t offset, char *to, int64_t bytes) {
-    bool is_warm = board_trades(board) && board->warm_in[board->round % BOARD_DEPTH] == board->round;
+    bool is_warm = board->trades && board->warm_in[board->round % BOARD_DEPTH] == board->round;
     distance_pack(!is_warm && board_is_far(board), data, offset, to, bytes);
 }
 

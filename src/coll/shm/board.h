@@ -42,6 +42,7 @@ struct board {
     struct peer *const *peers;
     int rank, size;
     bool crowded;
+    bool trades; /* its two members swap pages after each lap, to write where they have read: see shuttle.h */
     int64_t round;
     int64_t all_left; /* as far as we know, all have left the rounds before this */
     int patience;     /* looks that a blocking call may still spend on this round, before it waits */
@@ -53,7 +54,7 @@ struct board {
     struct board_setup {
         enum { SETUP_NEW, SETUP_SHARING, SETUP_AGREEING, SETUP_OVER } stage;
         int64_t place;
-        unsigned char reached;
+        unsigned char votes;
     } setup;
     struct board *next_retired;
     int64_t left[]; /* what we know of each seat's `left` */
@@ -119,13 +120,8 @@ static inline struct slot *board_slot(const struct board *board, int member, int
     return &board->slots[member * board->slot_count + (round & (board->slot_count - 1))];
 }
 
-/* Two members trade pages after each lap, and so write where they have just read: see shuttle.h. */
-static inline bool board_trades(const struct board *board) {
-    return board->size == 2;
-}
-
 static inline char *board_page(const struct board *board, int member, int64_t round) {
-    uint64_t owner = board_trades(board) ? (member ^ (uint64_t)round / BOARD_DEPTH) % 2 : (uint64_t)member;
+    uint64_t owner = board->trades ? (member ^ (uint64_t)round / BOARD_DEPTH) % 2 : (uint64_t)member;
     return board->pages + (owner * BOARD_DEPTH + (uint64_t)round % BOARD_DEPTH) * BOARD_PAGE_BYTES;
 }
 
@@ -135,7 +131,7 @@ static inline char *board_page(const struct board *board, int member, int64_t ro
 static inline char *board_data(const struct board *board, int member, int64_t part) {
     if (likely(part <= SLOT_INLINE_BYTES))
         return board_slot(board, member, board->round)->data;
-    bool moves_on = part >= DISTANCE_LEAST_BYTES && !board->crowded && !board_trades(board);
+    bool moves_on = part >= DISTANCE_LEAST_BYTES && !board->crowded && !board->trades;
     uint64_t lap = moves_on ? (uint64_t)board->round / BOARD_DEPTH : 0;
     return board_page(board, member, board->round) + (lap << log2_ceil((uint64_t)part)) % BOARD_PAGE_BYTES;
 }

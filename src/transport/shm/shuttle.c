@@ -2,6 +2,7 @@
 #include "transport/shm/shuttle.h"
 
 #include "base/alloc.h"
+#include "base/machine.h"
 #include "boot/boot.h"
 
 enum { SHUTTLES = SHM_LARGE_SHUTTLES + SHM_SMALL_SHUTTLES, STACKS = 32, SMALL_STACK = STACKS - 1 };
@@ -9,14 +10,22 @@ enum { SHUTTLES = SHM_LARGE_SHUTTLES + SHM_SMALL_SHUTTLES, STACKS = 32, SMALL_ST
 static struct depot {
     _Alignas(CACHE_PAIR) unsigned stocked; /* a bit for each stack that is not empty */
     int large_launched, small_launched;
-    struct shuttle *below;       /* by number, since a rank may come to hold all of a host's */
+    struct shuttle
+        *below; /* by number, since a rank may come to hold all of a host's; NULL if it keeps none */
     struct shuttle tops[STACKS]; /* an empty stack's has no warm bytes */
 } depots[SHM_LANES];
 
 void shuttles_open(int lane) {
-    depots[lane].below = must_calloc((size_t)boot.host_size * SHUTTLES, sizeof(struct shuttle));
+    struct depot *depot = &depots[lane];
+    /* What a rank has once filled with undefined bytes, Valgrind takes for undefined whatever a peer stores.
+     */
+    if (machine_runs_valgrind()) {
+        *depot = (struct depot){.large_launched = SHM_LARGE_SHUTTLES, .small_launched = SHM_SMALL_SHUTTLES};
+        return;
+    }
+    depot->below = must_calloc((size_t)boot.host_size * SHUTTLES, sizeof(struct shuttle));
     /* On a crowded host the caches go cold between turns anyway, and the ring takes fewer pages. */
-    depots[lane].small_launched = boot_is_crowded() ? SHM_SMALL_SHUTTLES : 0;
+    depot->small_launched = boot_is_crowded() ? SHM_SMALL_SHUTTLES : 0;
 }
 
 static bool is_small(int number) {
@@ -62,6 +71,8 @@ struct shuttle shuttle_take_large(int lane, int64_t bytes) {
 
 void shuttle_keep(int lane, struct shuttle shuttle) {
     struct depot *depot = &depots[lane];
+    if (!depot->below)
+        return;
     int stack = is_small(shuttle.number) ? SMALL_STACK : log2_ceil((uint64_t)shuttle.warm_bytes);
     depot->below[shuttle.number] = depot->tops[stack];
     depot->tops[stack] = shuttle;
