@@ -10,5 +10,5 @@ void *must_realloc(void *old, size_t count, size_t size) __attribute__((returns_
 void *must_copy(const void *source, size_t bytes) __attribute__((returns_nonnull));
 char *must_strdup(const char *text) __attribute__((malloc, returns_nonnull));
 
-/* Zeros that share no cache line with other blocks, which other threads may be using. */
+/* Zeros that share no cache line with another such block, which another thread may be using. */
 void *must_isolate(size_t bytes);

@@ -31,7 +31,8 @@ static void open_side_lane(int number) {
     struct lane *lane = &tutti_lanes[number];
     open_lane(number, &side_locks[number]);
     lane->patience = main_lane->patience;
-    lane->peers = must_isolate((size_t)boot.host_size * sizeof *lane->peers);
+    size_t bytes = (size_t)boot.host_size * sizeof *lane->peers;
+    lane->peers = memset(must_align(_Alignof(struct peer), bytes), 0, bytes);
     for (int rank = 0; rank < boot.host_size; rank++) {
         peer_init(&lane->peers[rank], lane);
         poll_attach(&lane->rings, &lane->peers[rank].link, &shm, rank);

@@ -36,7 +36,7 @@ struct connection *connection_to(struct peer_address address) {
     *connection = (struct connection){.entry.key = {address.job, address.rank}, .address = address};
     connection->key = address.job == boot.id ? boot.key : 0;
     connection->standing = address.job == boot.id ? STANDING_IN_JOB : STANDING_OUTSIDE;
-    connection->ring = must_isolate(sizeof(struct shm_ring));
+    connection->ring = memset(must_align(CACHE_PAIR, sizeof(struct shm_ring)), 0, sizeof(struct shm_ring));
     list_init(&connection->early);
     list_init(&connection->callers);
     table_insert(&connections, &connection->entry);
