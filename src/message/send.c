@@ -247,7 +247,7 @@ void send_on_withdrawn(const struct tally *tally) {
 
 void send_cancel(struct transfer *send) {
     struct peer *peer = send->peer;
-    if (send->stage == SEND_WAITING)
+    if (send->stage == SEND_WAITING || (send->stage == SEND_EAGER && !send->moved))
         end(send, STATUS_CANCELLED);
     else if (send->stage == SEND_OFFERED)
         set_stage(send, SEND_WITHDRAWING);

@@ -12,7 +12,7 @@ struct peer;
 
 enum transfer_stage {
     SEND_WAITING,     /* in `openings`; nothing has left */
-    SEND_EAGER,       /* first in `openings`; its pieces are leaving */
+    SEND_EAGER,       /* first in `openings`; its pieces are leaving, or about to */
     SEND_OFFERED,     /* its envelope has left, and the receiver has not answered */
     SEND_WITHDRAWING, /* in `streams`, to take the offer back */
     SEND_STREAMING,   /* in `streams`, with data to copy */

@@ -177,3 +177,28 @@ TEST(receive_that_races_its_cancellation_loses_no_message) {
         buffer_free(&in);
     }
 }
+
+/* The receiver stays outside MPI, and short messages leave no room on the way to it. */
+TEST_ON(2, send_that_has_not_begun_to_leave_is_cancelled_at_once) {
+    int sent = 0;
+    if (rank == sender) {
+        MPI_Request request;
+        send_pattern(0, 0, receiver, 0, WORLD);
+        stay_away();
+        do
+            MPI_Isend(pattern(sent), SMALL, MPI_BYTE, receiver, 0, WORLD, &request);
+        while (!cancel(&request) && ++sent);
+        MPI_Isend(pattern(0), MEDIUM, MPI_BYTE, receiver, 0, WORLD, &request);
+        CHECK(cancel(&request));
+        call_back(receiver);
+        MPI_Send(&sent, 1, MPI_INT, receiver, 1, WORLD);
+    } else if (rank == receiver) {
+        receive_pattern(0, 0, sender, 0, WORLD);
+        call_back(sender);
+        stay_away();
+        MPI_Recv(&sent, 1, MPI_INT, sender, 1, WORLD, MPI_STATUS_IGNORE);
+        for (int i = 0; i < sent; i++)
+            receive_pattern(SMALL, i, sender, 0, WORLD);
+        CHECK(stays_absent(sender, 0, WORLD));
+    }
+}
