@@ -33,15 +33,16 @@ static NOINLINE enum status finish(struct coll_task *task, enum status status) {
     return status;
 }
 
-ALWAYS_INLINE void begin(struct coll_task *task, const struct coll_call *call, struct lane *lane) {
+/* A call may end without a wait. */
+ALWAYS_INLINE void poll_if_due(struct lane *lane) {
     if (unlikely(!progress_allows_shortcut_in(lane)))
-        progress_poll_from(lane); /* the call may end without a wait */
-    task_begin_next(task, call, NULL);
+        progress_poll_from(lane);
 }
 
 ALWAYS_INLINE enum status run(const struct coll_call *call) {
     struct coll_task task;
-    begin(&task, call, main_lane);
+    poll_if_due(main_lane);
+    task_begin_next(&task, call, NULL);
     enum status status = task_step(&task);
     return likely(status == STATUS_OK) ? STATUS_OK : finish(&task, status);
 }
@@ -74,7 +75,7 @@ static enum status step_while_awake(struct coll_task *task, struct lane *lane) {
         wait_begin(&waiter, lane, reason_of(task));
         do
             tutti_wait_step(&waiter);
-        while (!waiter.alarm && (status = task_step(task)) == STATUS_PENDING);
+        while (!waiter.alarm && task->lane == lane && (status = task_step(task)) == STATUS_PENDING);
         tutti_wait_end(&waiter);
     }
     task->lane = main_lane;
@@ -84,6 +85,7 @@ static enum status step_while_awake(struct coll_task *task, struct lane *lane) {
 static enum status finish_in_main_lane(struct coll_task *task, struct lane *lane) {
     lane_change(lane, main_lane);
     call_hold_data(task->call);
+    poll_if_due(main_lane);
     enum status status = finish(task, STATUS_PENDING);
     call_release_data(task->call);
     lane_change(main_lane, lane);
@@ -97,7 +99,8 @@ static enum status run_at_side(struct lane *lane, const struct coll_call *call) 
         lane_change(main_lane, lane);
     }
     struct coll_task task;
-    begin(&task, call, lane);
+    poll_if_due(lane);
+    task_begin_next(&task, call, NULL);
     bool (*is_self_contained)(const struct coll_call *) = task.choice->algorithm.is_self_contained;
     enum status status =
         is_self_contained && is_self_contained(call) ? step_while_awake(&task, lane) : STATUS_PENDING;

@@ -40,7 +40,7 @@ struct coll_task {
     int transfers;                    /* sends and receives that have not ended */
     enum status outcome;              /* the first failure; the algorithm still runs to its end */
     struct chore *chore;              /* steps a parked call; NULL in a blocking one */
-    struct lane *lane;                /* that its steps hold: a side lane only if it is self-contained */
+    struct lane *lane;                /* for its next step: a side lane only if it is self-contained */
     struct list under_way;            /* the transfers; `next` is NULL before the first */
     struct coll_task *next_in_turn;
     struct coll_task *child;

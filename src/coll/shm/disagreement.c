@@ -30,8 +30,9 @@ bool board_note_mismatch(struct coll_task *task, int member, uint64_t terms, int
         mismatch.expected = total;
     }
     if (!stays_in_step(task, shape, brought, total)) {
-        if (task->lane == main_lane) /* otherwise it waits, and so comes here again with the engine's lock */
+        if (task->lane == main_lane)
             mismatch_break_group(task, &mismatch);
+        task->lane = main_lane; /* to come here again with the engine's lock */
         return false;
     }
     if (mismatch.brought != mismatch.expected)
