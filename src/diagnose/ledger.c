@@ -1,5 +1,7 @@
 #include "diagnose/ledger.h"
 
+#include "diagnose/crash_record.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -18,8 +20,9 @@ struct ledger *ledger_open(int segment, int64_t place) {
 
 void ledger_lock(int segment, int64_t place, int number, short kind) {
     struct flock lock = {.l_type = kind, .l_whence = SEEK_SET, .l_start = place + number, .l_len = 1};
-    if (place)
-        TEMP_FAILURE_RETRY(fcntl(segment, F_SETLKW, &lock));
+    for (int left = place ? CRASH_MOST_SECONDS * 1000 : 0; left > 0; left--, usleep(1000))
+        if (fcntl(segment, F_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
+            return;
 }
 
 bool ledger_claim(struct ledger *ledger, uint64_t digest) {

@@ -16,7 +16,8 @@ struct ledger {
 /* Returns NULL if it cannot be mapped. */
 struct ledger *ledger_open(int segment, int64_t place);
 
-/* The kernel keeps these locks, so a holder that is killed holds up nobody. `kind` is as for fcntl. */
+/* The kernel keeps these locks, so a holder that is killed holds up nobody, and one that is stuck only
+ * for CRASH_MOST_SECONDS. `kind` is as for fcntl. */
 enum { LEDGER_LOCK_OF_REPORTERS };
 
 static inline int ledger_lock_for(uint64_t digest) {
