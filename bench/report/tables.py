@@ -77,7 +77,7 @@ def main_table(rows: Sequence[Row], is_compact: bool) -> str:
             newer = next((each for each in row.entrants if each.name == "tutti-new-ucx"), None)
             columns["Newer UCX"] = row.cell(newer.name) if newer else ""
             columns["Its verdict"] = row.judgement(newer) if newer else ""
-        return columns if is_compact else columns | {"Hand-over, ns": figure(row.handover)}
+        return columns | {"Hand-over, ns": figure(row.handover)}
 
     lines = list(map(cells, rows))
     return table(list(lines[0]), [list(line.values()) for line in lines])
