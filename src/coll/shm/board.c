@@ -16,6 +16,7 @@ enum {
     MOST_BOARDS = 128,     /* that one rank holds; later groups use p2p */
 };
 
+/* A rank under Valgrind must not read where it has written: see shuttles_open. */
 enum { VOTE_REACHED = 1, VOTE_TO_TRADE = 2 };
 
 static int boards_held;

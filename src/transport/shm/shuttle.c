@@ -10,15 +10,13 @@ enum { SHUTTLES = SHM_LARGE_SHUTTLES + SHM_SMALL_SHUTTLES, STACKS = 32, SMALL_ST
 static struct depot {
     _Alignas(CACHE_PAIR) unsigned stocked; /* a bit for each stack that is not empty */
     int large_launched, small_launched;
-    struct shuttle
-        *below; /* by number, since a rank may come to hold all of a host's; NULL if it keeps none */
+    struct shuttle *below;       /* for each of the host's shuttles; NULL if this rank keeps none */
     struct shuttle tops[STACKS]; /* an empty stack's has no warm bytes */
 } depots[SHM_LANES];
 
 void shuttles_open(int lane) {
     struct depot *depot = &depots[lane];
-    /* What a rank has once filled with undefined bytes, Valgrind takes for undefined whatever a peer stores.
-     */
+    /* Where a rank has once put undefined bytes, Valgrind sees those whatever a peer has stored since. */
     if (machine_runs_valgrind()) {
         *depot = (struct depot){.large_launched = SHM_LARGE_SHUTTLES, .small_launched = SHM_SMALL_SHUTTLES};
         return;
