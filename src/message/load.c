@@ -93,15 +93,15 @@ bool load_piece(struct transfer *send) {
     return true;
 }
 
-bool message_try_shuttle(struct route route, const struct span *data) {
-    struct shm_link *link = &route.peer->link;
+bool message_try_shuttle(struct shm_link *link, uint64_t context, int source, int tag,
+                         const struct span *data) {
     int number = link->segment == &shm ? shuttle_take_small(link->lane).number : SHUTTLE_NONE;
     if (number == SHUTTLE_NONE)
         return false;
     int64_t bytes = span_bytes(data);
     message_pack(data, shuttle_address(link->lane, number), bytes);
     *(struct shuttled *)ring_next_packet(link)->body =
-        (struct shuttled){route.envelope, {number, (int32_t)bytes}};
+        (struct shuttled){{context, source, tag}, {number, (int32_t)bytes}};
     ring_commit(link, PACKET_SHUTTLED, sizeof(struct shuttled));
     return true;
 }

@@ -44,8 +44,10 @@ ALWAYS_INLINE void message_unpack(const struct span *data, const void *from, int
     }
 }
 
-/* For a message that the ring has room for. Returns false if there is no shuttle. */
-bool message_try_shuttle(struct route route, const struct span *data);
+/* For a message that the ring has room for. Returns false if there is no shuttle. The envelope comes in
+ * parts, since loading it whole from the stack would wait for all stores of the message before. */
+bool message_try_shuttle(struct shm_link *link, uint64_t context, int source, int tag,
+                         const struct span *data);
 
 /* Sends a short message at once, with no transfer, or returns false. */
 ALWAYS_INLINE bool message_try_send(struct route route, const struct span *data) {
@@ -55,7 +57,8 @@ ALWAYS_INLINE bool message_try_send(struct route route, const struct span *data)
                  !ring_has_room(link, (int64_t)sizeof(struct envelope) + bytes)))
         return false;
     if (bytes >= SHUTTLE_LEAST_BYTES &&
-        message_try_shuttle(route, &(struct span){data->address, data->count, data->layout}))
+        message_try_shuttle(link, route.envelope.context, route.envelope.source, route.envelope.tag,
+                            &(struct span){data->address, data->count, data->layout}))
         return true;
     struct envelope *body = (struct envelope *)ring_next_packet(link)->body;
     message_pack(data, body + 1, bytes);
