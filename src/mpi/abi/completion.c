@@ -1,8 +1,9 @@
 /* Starting, waiting and testing. These walk the program's own arrays of requests and statuses, so they are
  * compiled for each ABI. The three verbs differ only in whether they block and whether they free. */
+#include "message/burst.h"
 #include "message/rounds.h"
 #include "mpi/abi/entry.h"
-#include "mpi/request.h"
+#include "mpi/point_to_point.h"
 
 enum verb { WAIT, TEST, PEEK };
 
@@ -118,6 +119,22 @@ static NOINLINE struct wait_reason reason_abroad(const struct mpi_request *reque
 ALWAYS_INLINE void await(struct lane *home, struct mpi_request *request) {
     WAIT_IN_LANE(home, !is_pending(home, request),
                  is_abroad(home, request) ? reason_abroad(request) : tutti_mpi_request_reason(request));
+}
+
+static inline bool is_receive_in(struct lane *home, const struct mpi_request *request) {
+    return request && request->class == &tutti_receive_class && !is_abroad(home, request);
+}
+
+/* await, for the first of `count` that are all awaited. */
+ALWAYS_INLINE void await_first(struct lane *home, struct mpi_request *first, int count,
+                               const abi_handle *requests) {
+    if (!is_pending(home, first))
+        return;
+    await(home, first);
+    int ahead = (int)min64(count - 1, BURST_MOST);
+    const struct mpi_request *later = ahead >= BURST_LEAST ? find_active(requests[ahead]) : NULL;
+    if (is_receive_in(home, later) && is_receive_in(home, first) && mpi_request_is_pending(later))
+        tutti_burst_fall_behind(home, &first->transfer, &later->transfer, ahead);
 }
 
 static NOINLINE int collect_any(enum verb verb, struct lane *home, struct mpi_request *request,
@@ -262,7 +279,7 @@ ALWAYS_INLINE int all(enum verb verb, const char *name, int count, abi_handle *r
         struct mpi_request *request = find_active(requests[i]);
         int error = MPI_SUCCESS;
         if (request) {
-            await(home, request);
+            await_first(home, request, count - i, &requests[i]);
             error = collect(verb, home, request, &requests[i], status_at(statuses, i));
         } else {
             store_empty(status_at(statuses, i));
