@@ -29,7 +29,8 @@ static struct meeting meeting_of(struct peer *const *peers, int size, uint64_t k
 }
 
 static void say(const struct meeting *meeting, int place, struct span data) {
-    message_send((struct route){meeting->peers[place], {meeting->context, meeting->place, 0}}, data, false);
+    message_send((struct route){meeting->peers[place], {meeting->context, meeting->place, 0}}, data,
+                 MANNER_PLAIN);
 }
 
 static void hear(const struct meeting *meeting, int place, struct span data) {

@@ -101,7 +101,7 @@ static void tell(const struct group *group, int rank, const struct coll_mismatch
     route.envelope.context = context_for_collectives(group->context, rank) ^ KEY_OF_NEWS;
     news->mismatch = *mismatch;
     news->send.request.on_end = news_sent;
-    message_start_send(&news->send, route, span_of_bytes(&news->mismatch, sizeof *mismatch), false);
+    message_start_send(&news->send, route, span_of_bytes(&news->mismatch, sizeof *mismatch), MANNER_PLAIN);
 }
 
 void mismatch_break_group(struct coll_task *task, const struct coll_mismatch *mismatch) {

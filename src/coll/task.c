@@ -69,7 +69,8 @@ void coll_send_parts(struct coll_task *task, int rank, void *address, int64_t co
     /* No algorithm relies on buffering, and one early message from each of many ranks would add up. */
     bool waits =
         span_bytes(&data) > max64(LEAST_EAGER_BYTES, ALL_EAGER_BYTES / task->call->group->targets->size);
-    message_start_send(new_transfer(task), route, data, waits);
+    message_start_send(new_transfer(task), route, data,
+                       (waits ? MANNER_SPARING : 0) | (task->chore ? 0 : MANNER_ATTENDED));
 }
 
 void coll_receive_parts(struct coll_task *task, int rank, void *address, int64_t count,

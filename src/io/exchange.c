@@ -19,7 +19,7 @@ static struct transfer *begin_errand(struct errand *errand, const struct merge *
 void errand_send(struct errand *errand, const struct merge *merge, int rank, int tag, const void *data,
                  int64_t bytes) {
     struct route route = route_to(merge->access->file->group, rank, tag);
-    message_start_send(begin_errand(errand, merge), route, span_of_bytes(data, bytes), false);
+    message_start_send(begin_errand(errand, merge), route, span_of_bytes(data, bytes), MANNER_PLAIN);
 }
 
 void errand_receive(struct errand *errand, const struct merge *merge, int rank, int tag, void *data,

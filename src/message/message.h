@@ -131,10 +131,10 @@ ALWAYS_INLINE void transfer_set_data(struct transfer *transfer, struct span data
 }
 
 ALWAYS_INLINE void message_start_send(struct transfer *send, struct route route, struct span data,
-                                      bool synchronous) {
+                                      unsigned manner) {
     send->peer = route.peer;
     send->envelope = route.envelope;
-    send->synchronous = synchronous;
+    send->manner = (uint8_t)manner;
     transfer_set_data(send, data);
     send_begin(send);
 }
@@ -175,10 +175,10 @@ static inline struct wait_reason message_wait_reason(const struct transfer *tran
 #define message_pattern_reason(variable) ((struct wait_reason){.pattern = &(variable), .kind = WAIT_PATTERN})
 
 /* The blocking forms. A receive is in the main lane. */
-ALWAYS_INLINE void message_send(struct route route, struct span data, bool synchronous) {
+ALWAYS_INLINE void message_send(struct route route, struct span data, unsigned manner) {
     struct transfer send;
     send.request.on_end = NULL;
-    message_start_send(&send, route, data, synchronous);
+    message_start_send(&send, route, data, manner | MANNER_ATTENDED);
     message_wait(route.peer->lane, &send);
 }
 

@@ -26,6 +26,7 @@ struct peer {
     struct list busy_link;    /* in the list of peers with any of the above; `next` is NULL if not */
     struct transfer *filling; /* the receive that the peer's eager pieces belong to */
     int64_t unexpected_bytes;
+    int punctual_run;  /* long messages in a row that have found their receive posted */
     bool is_congested; /* it has been told to stop sending those */
 };
 

@@ -203,9 +203,21 @@ static struct transfer *stand_in_for(struct arrival *arrival) {
     return &stand_in->receive;
 }
 
+/* Programs repeat themselves, so a peer is told whether its long messages have been finding their receives. A
+ * wrong guess costs a copy, which a run of saved handshakes pays for. */
+static struct transfer *take_posted(struct peer *peer, struct envelope envelope, bool is_long) {
+    enum { PUNCTUAL_RUN = 32 };
+    struct transfer *receive = posted_take(&peer->lane->posted, envelope);
+    if (peer->link.connection || (receive && !is_long))
+        return receive;
+    peer->punctual_run = receive ? (int)min64(peer->punctual_run + 1, PUNCTUAL_RUN) : 0;
+    ring_set_flag(&peer->link, RING_PUNCTUAL, peer->punctual_run == PUNCTUAL_RUN);
+    return receive;
+}
+
 /* The posted receive for a message whose sender will not wait, or else one into a buffer of ours. */
 static struct transfer *receive_for_eager(struct peer *peer, struct envelope envelope, int64_t bytes) {
-    struct transfer *receive = posted_take(&peer->lane->posted, envelope);
+    struct transfer *receive = take_posted(peer, envelope, bytes > settings.eager_limit);
     if (receive)
         return receive;
     if (!arrivals_want(envelope))
@@ -228,8 +240,9 @@ void receive_on_start(struct peer *peer, const struct start *start) {
 }
 
 void receive_on_offer(struct peer *peer, const struct offer *offer) {
-    struct transfer *receive = offer->eager ? receive_for_eager(peer, offer->envelope, offer->bytes)
-                                            : posted_take(&peer->lane->posted, offer->envelope);
+    struct transfer *receive = offer->eager
+                                   ? receive_for_eager(peer, offer->envelope, offer->bytes)
+                                   : take_posted(peer, offer->envelope, offer->source != SOURCE_ATTACHED);
     const char *attached = (const char *)offer + OFFER_HEAD_BYTES;
     if (receive) {
         accept_offer(receive, peer, offer, attached);

@@ -12,6 +12,8 @@
 /* From here on, one direct copy repays a rendezvous. */
 enum { DIRECT_BYTES = 16 << 10 };
 
+enum { PUNCTUAL_EAGER_FACTOR = 8 };
+
 static struct transfer *first_of(struct list *queue) {
     return container_of(queue->next, struct transfer, link);
 }
@@ -148,11 +150,21 @@ static bool send_offer(struct transfer *send, bool attached, bool eager, struct 
     return true;
 }
 
+/* A handshake is time lost if the receive is there already. But it lets the receiver fetch the data while the
+ * sender computes, so only a sender that stays does without. */
+static bool may_skip_handshake(const struct transfer *send, uint32_t flags) {
+    if (send->manner & MANNER_SYNCHRONOUS)
+        return false;
+    if (send->manner & MANNER_ATTENDED && flags & RING_PUNCTUAL)
+        return divide_up(send->bytes, PUNCTUAL_EAGER_FACTOR) <= settings.eager_limit;
+    return !(send->manner & MANNER_SPARING) && send->bytes <= settings.eager_limit;
+}
+
 /* Chooses the protocol. */
 static bool open_message(struct transfer *send) {
     const struct shm_ring *ring = send->peer->link.out.ring;
-    bool welcome = !ring || !(ring_flags(ring) & RING_CONGESTED);
-    bool eager = welcome && !send->synchronous && send->bytes <= settings.eager_limit;
+    uint32_t flags = ring ? ring_flags(ring) : 0;
+    bool welcome = !(flags & RING_CONGESTED), eager = welcome && may_skip_handshake(send, flags);
     bool fits = welcome && send->bytes <= longest_whole(send->peer);
     if (eager && fits)
         return send_whole(send);

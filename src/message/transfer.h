@@ -22,6 +22,14 @@ enum transfer_stage {
     RECEIVE_MATCHED,
 };
 
+/* A send's manner is any of these together. */
+enum {
+    MANNER_PLAIN = 0,
+    MANNER_SYNCHRONOUS = 1, /* it ends only when it has been matched */
+    MANNER_SPARING = 2,     /* likewise, but only to spare the receiver's memory */
+    MANNER_ATTENDED = 4,    /* its caller stays until it has ended */
+};
+
 struct transfer {
     struct request request;
     struct list link;         /* in the queue that its stage names; for a matched receive, in `replies` */
@@ -30,7 +38,7 @@ struct transfer {
     int64_t bytes;   /* to move; for a receive that has ended, how many it got */
     int64_t offered; /* the length of a receive's message, which may be more */
     enum transfer_stage stage;
-    bool synchronous; /* the send ends only when it has been matched */
+    uint8_t manner; /* of a send */
 
     /* Nothing below is set for a message that fits a packet. */
     uint8_t owed; /* by a receive to its sender */

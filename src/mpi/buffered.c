@@ -80,7 +80,7 @@ static void send_copy(struct mpi_buffer *buffer, const struct side *side) {
     buffer->used += bytes + buffer->overhead;
     mpi_unwatched_sends++;
     span_pack(&side->data, 0, copy->data, bytes);
-    message_start_send(&copy->send, mpi_route(side), span_of_bytes(copy->data, bytes), false);
+    message_start_send(&copy->send, mpi_route(side), span_of_bytes(copy->data, bytes), MANNER_PLAIN);
 }
 
 /* Earlier messages may have gone by now. One pass may stop short of the word that says so, and so passes go

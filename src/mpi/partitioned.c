@@ -207,7 +207,7 @@ int tutti_mpi_psend_init(const void *buf, int partitions, int64_t count, struct 
     make_parcels(op);
     struct route route = route_to(comm->group, side.rank, side.tag);
     route.envelope.context = context_of_introductions(comm);
-    message_start_send(&op->greeting, route, span_of_bytes(&op->sender, sizeof op->sender), false);
+    message_start_send(&op->greeting, route, span_of_bytes(&op->sender, sizeof op->sender), MANNER_PLAIN);
     return MPI_SUCCESS;
 }
 
@@ -265,7 +265,7 @@ static bool send_if_whole(struct partitioned *op, int partition) {
     if (message_try_send(route, &data))
         request_end(&parcel->transfer.request, STATUS_OK);
     else
-        message_start_send(&parcel->transfer, route, data, false);
+        message_start_send(&parcel->transfer, route, data, MANNER_PLAIN);
     return request_is_pending(&parcel->transfer.request);
 }
 

@@ -10,6 +10,10 @@ static inline const struct lane *lane_of(enum mode mode, const struct mpi_comm *
     return mode == BUFFERED ? main_lane : comm->lane;
 }
 
+static inline unsigned manner_of(enum mode mode) {
+    return mode == SYNCHRONOUS ? MANNER_SYNCHRONOUS : MANNER_PLAIN;
+}
+
 /* Whether the send needs no transfer of the caller's. Then `*error` says how it went. */
 ALWAYS_INLINE bool ends_at_once(enum mode mode, const struct side *side, int *error) {
     if (mode == STANDARD)
@@ -25,7 +29,7 @@ ALWAYS_INLINE int start(enum mode mode, struct mpi_request *request) {
     if (ends_at_once(mode, &side, &error))
         request->engine.status = STATUS_OK;
     else
-        message_start_send(&request->transfer, mpi_route(&side), side.data, mode == SYNCHRONOUS);
+        message_start_send(&request->transfer, mpi_route(&side), side.data, manner_of(mode));
     return error;
 }
 
@@ -61,7 +65,7 @@ ALWAYS_INLINE int blocking(enum mode mode, PARAMETERS) {
     struct side side;
     int error = mpi_check_side(&mpi_send_names, ARGUMENTS, &side);
     if (likely(!error) && !ends_at_once(mode, &side, &error))
-        message_send(mpi_route(&side), side.data, mode == SYNCHRONOUS);
+        message_send(mpi_route(&side), side.data, manner_of(mode));
     return error;
 }
 
@@ -75,7 +79,7 @@ ALWAYS_INLINE int nonblocking(enum mode mode, PARAMETERS, struct mpi_request **r
         return error;
     }
     *request = mpi_request_for_side(lane_of(mode, comm), &classes[mode], &side);
-    message_start_send(&(*request)->transfer, mpi_route(&side), side.data, mode == SYNCHRONOUS);
+    message_start_send(&(*request)->transfer, mpi_route(&side), side.data, manner_of(mode));
     return MPI_SUCCESS;
 }
 

@@ -14,7 +14,7 @@ struct exchange {
 
 /* A send that leaves at once has gone first, since the peer is waiting for it; it also needs no copy. */
 ALWAYS_INLINE void begin(struct exchange *exchange, const struct side *out, const struct side *in,
-                         bool replaces, bool is_sent) {
+                         bool replaces, bool is_sent, unsigned manner) {
     exchange->copy = NULL;
     exchange->send.request = (struct request){STATUS_OK, NULL};
     exchange->receive.request.on_end = NULL;
@@ -28,7 +28,7 @@ ALWAYS_INLINE void begin(struct exchange *exchange, const struct side *out, cons
         data = span_of_bytes(exchange->copy, span_bytes(&out->data));
         span_copy(&data, &out->data);
     }
-    message_start_send(&exchange->send, mpi_route(out), data, false);
+    message_start_send(&exchange->send, mpi_route(out), data, manner);
     mpi_start_receive(&exchange->receive, in);
 }
 
@@ -38,7 +38,7 @@ static int run(const struct side *out, const struct side *in, bool replaces, str
         return MPI_SUCCESS;
     struct lane *lane = out->comm->lane;
     struct exchange exchange;
-    begin(&exchange, out, in, replaces, is_sent);
+    begin(&exchange, out, in, replaces, is_sent, MANNER_ATTENDED);
     mpi_comm_hold(out->comm, lane);
     if (request_is_pending(&exchange.send.request)) {
         struct layout *layout = layout_hold(out->data.layout); /* another thread may free its type */
@@ -89,7 +89,7 @@ static int start(const struct side *out, const struct side *in, bool replaces, s
     (*request)->engine.status = STATUS_PENDING;
     exchange->layouts[0] = layout_hold(out->data.layout);
     exchange->layouts[1] = layout_hold(in->data.layout);
-    begin(exchange, out, in, replaces, mpi_sends_at_once(out));
+    begin(exchange, out, in, replaces, mpi_sends_at_once(out), MANNER_PLAIN);
     exchange->send.request.on_end = send_ended;
     exchange->receive.request.on_end = receive_ended;
     end_if_both_ended(exchange);

@@ -23,7 +23,7 @@ static struct group *group;
 
 /* Synchronous, so that nothing piles up at rank 0. */
 static void give(int rank, const void *data, size_t bytes) {
-    message_send(route_to(group, rank, 0), span_of_bytes(data, (int64_t)bytes), true);
+    message_send(route_to(group, rank, 0), span_of_bytes(data, (int64_t)bytes), MANNER_SYNCHRONOUS);
 }
 
 static void *take(int rank, void *data, size_t bytes) {

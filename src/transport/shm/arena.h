@@ -40,7 +40,11 @@ struct shm_mailbox {
     _Alignas(CACHE_PAIR) _Atomic int works_on;
 };
 
-enum { RING_POLLED = 1, RING_CONGESTED = 2 };
+enum {
+    RING_POLLED = 1,
+    RING_CONGESTED = 2, /* the reader wants no more data that it has not asked for */
+    RING_PUNCTUAL = 4,  /* it has lately had a receive ready for each long message */
+};
 
 /* The cells are followed by room for one more packet, so that no packet is split at the ring's end. */
 struct shm_ring {
