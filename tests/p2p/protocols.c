@@ -154,6 +154,43 @@ TEST_ON(2, long_message_needs_no_help_from_its_sender) {
     }
 }
 
+/* After this, a blocking send does not wait to hear that its receive is there. */
+static void be_punctual(void) {
+    for (int i = 0; i < 40; i++)
+        transfer(LONG, i % KIND_PAIRS, EXPECTED);
+}
+
+/* A cue follows the message, and tells the receiver that the send has ended. */
+static void send_to_late_receiver(bool synchronous, int kind) {
+    if (rank == sender) {
+        struct buffer out = buffer_filled(kind, LONG, 2);
+        (synchronous ? MPI_Ssend : MPI_Send)(BUFFER(out), receiver, DATA, WORLD);
+        buffer_spoil(&out);
+        send_pattern(0, 0, receiver, CUE, WORLD);
+    } else if (rank == receiver) {
+        MPI_Probe(sender, DATA, WORLD, MPI_STATUS_IGNORE);
+        CHECK(!synchronous || stays_absent(sender, CUE, WORLD));
+        receive_pattern(LONG, 2, sender, DATA, WORLD);
+        receive_pattern(0, 0, sender, CUE, WORLD);
+    }
+}
+
+TEST_ON(2, a_punctual_receiver_may_still_be_late) {
+    for (int kind = PLAIN; kind < BUFFER_KINDS; kind++) {
+        be_punctual();
+        send_to_late_receiver(kind == SHARED, kind);
+    }
+    be_punctual();
+    send_to_late_receiver(true, PLAIN);
+}
+
+TEST_ON(2, a_punctual_receiver_still_fetches_from_an_absent_sender) {
+    bool cross_memory = cross_memory_is_allowed();
+    be_punctual();
+    if (cross_memory)
+        fetch_from_absent_sender(PLAIN, PLAIN);
+}
+
 /* A rank sends in the buffers that it has just read, so bursts in turning directions pass them all about. */
 TEST(bursts_in_both_directions_keep_their_data) {
     enum { LAPS = 60, MOST_AT_ONCE = 24 };
