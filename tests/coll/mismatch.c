@@ -186,6 +186,24 @@ static void test_long_blocks_of_scatter(void) {
     MPI_Comm_free(&comm);
 }
 
+/* The last rank brings more than the others have room for, and so takes more rounds than they expect. */
+static void test_long_block_of_allgatherv(int room) {
+    int counts[MOST_RANKS], places[MOST_RANKS];
+    for (int i = 0; i < size; i++) {
+        counts[i] = i < size - 1 ? i : rank == i ? MOST : room;
+        places[i] = i * MOST;
+    }
+    int *beyond = &to[places[size - 1] + room];
+    *beyond = UNTOUCHED;
+    MPI_Comm comm = new_comm();
+    int error = MPI_Allgatherv(from, counts[rank], MPI_INT, to, counts, places, MPI_INT, comm);
+    if (rank == 0)
+        CHECK_REFUSAL(error, MPI_ERR_TRUNCATE, "MPI_Allgatherv");
+    CHECK(rank == size - 1 || *beyond == UNTOUCHED);
+    CHECK_EQUAL(MPI_Barrier(comm), MPI_SUCCESS);
+    MPI_Comm_free(&comm);
+}
+
 /* While rank 0 sleeps in one call, messages of other calls, with other roots and sizes, lie about. */
 static void test_calls_that_only_overlap(void) {
     enum { CALLS = 12 };
@@ -226,6 +244,10 @@ int main(int argc, char **argv) {
         test_every_pair();
     else
         test_long_blocks_of_scatter();
+    if (!is_checked && size == 2) {
+        test_long_block_of_allgatherv(3);
+        test_long_block_of_allgatherv(MOST / 2 + 3);
+    }
     MPI_Op_free(&own_operation);
     MPI_Finalize();
 }

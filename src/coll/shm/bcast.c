@@ -40,7 +40,7 @@ static enum status step(struct coll_task *task) {
             COLL_AWAIT_UNTIL(task, board_has_post(task, board, root, board->round) &&
                                        board_accepts(task, board, root, board->round, s->total));
             /* A rank with a wrong count follows the root's, and so stays in step. */
-            s->total = (int64_t)board_terms(task, (int64_t)board_slot(board, root, board->round)->terms);
+            s->total = board_total_of(task, board, root);
             board_read(board, root, s->total, data, s->offset, part_of(task, s->total));
             board_note_post(board, root);
         }

@@ -221,6 +221,11 @@ static inline bool board_has_post(const struct coll_task *task, struct board *bo
     return true;
 }
 
+/* The bytes that the member brings to this round's call, once its post has been accepted. */
+static inline int64_t board_total_of(const struct coll_task *task, const struct board *board, int member) {
+    return (int64_t)board_terms(task, (int64_t)board_slot(board, member, board->round)->terms);
+}
+
 /* Whether the call can go on with the member's post, when we bring `total` ourselves. */
 static inline bool board_accepts(struct coll_task *task, const struct board *board, int member, int64_t round,
                                  int64_t total) {

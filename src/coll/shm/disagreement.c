@@ -20,10 +20,13 @@ bool board_note_mismatch(struct coll_task *task, int member, uint64_t terms, int
     const struct group *group = task->call->group;
     uint32_t shape = (uint32_t)(terms >> BOARD_TOTAL_BITS);
     int64_t brought = (int64_t)(terms % (UINT64_C(1) << BOARD_TOTAL_BITS));
+    if (task->call->kind == COLL_ALLGATHERV && shape == task->shape)
+        return true; /* each brings its own total */
     carrier_of(group, &member);
     struct coll_mismatch mismatch = mismatch_with(task, member);
     mismatch.theirs.shape = shape;
-    if (task == task->top && shape_kind(shape) != COLL_BARRIER && !group_is_sealed(group))
+    bool has_size = !coll_kind_in(shape_kind(shape), COLL_SERVES(BARRIER) | COLL_SERVES(ALLGATHERV));
+    if (task == task->top && has_size && !group_is_sealed(group))
         mismatch.theirs.bytes = shape_kind(shape) == COLL_ALLTOALL ? brought / group->size : brought;
     else if (shape == task->shape) { /* a phase's bytes are not its call's */
         mismatch.brought = brought;

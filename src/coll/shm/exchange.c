@@ -1,39 +1,56 @@
-/* Allgather and all-to-all: each member posts what it sends, and copies its part of every other's post.
+/* Allgather(v) and all-to-all: each member posts what it sends, and copies its part of every other's post.
  *
  * Cost: one hand-over for each page; each rank copies in what it sends, once, and copies out what it gets.
  * An allgather of long blocks that all lie in mapped memory takes two hand-overs, and no copying in.
  * Limit: an all-to-all must fit one page. */
+#include "coll/mismatch.h"
+#include "coll/run.h"
 #include "coll/shm/algorithms.h"
 #include "coll/shm/direct.h"
 
 struct state {
-    int64_t offset;
+    int64_t offset, longest; /* of the blocks */
     int member;
     bool direct; /* the blocks are, so far, being copied from where they lie */
 };
 
 static bool can(const struct coll_call *call) {
-    return call->kind == COLL_ALLGATHER ||
+    return call->kind != COLL_ALLTOALL ||
            span_bytes(&call->send.span) * call->group->size <= BOARD_PAGE_BYTES;
 }
 
 /* A longer all-to-all is quicker in pairs, which pipeline and copy no block that stays. */
 static bool suits(const struct coll_call *call) {
     enum { LONGEST_BLOCK = 4 << 10 };
-    return call->kind == COLL_ALLGATHER || span_bytes(&call->send.span) <= LONGEST_BLOCK;
+    return call->kind != COLL_ALLTOALL || span_bytes(&call->send.span) <= LONGEST_BLOCK;
 }
 
-/* Every member has brought `total`, as we have. */
-static void take(const struct coll_call *call, struct board *board, int member, int64_t total,
-                 int64_t offset) {
+/* All go by what each member has posted, and so stay in step whatever their counts say. */
+static NOINLINE int64_t varied_total(struct coll_task *task, struct state *s, int member,
+                                     const struct span *to) {
+    int64_t total = board_total_of(task, board_of(task), member);
+    s->longest = max64(s->longest, total);
+    if (unlikely(total != span_bytes(to))) {
+        carrier_of(task->call->group, &member);
+        mismatch_note_length(task, member, total, span_bytes(to));
+    }
+    return total;
+}
+
+/* `total` is what we have brought. */
+static void take(struct coll_task *task, struct state *s, struct board *board, int member, int64_t total) {
+    const struct coll_call *call = task->call;
     struct span to = coll_block(&call->receive, member);
-    if (call->kind == COLL_ALLGATHER) {
-        board_read(board, member, total, &to, offset, board_whole_part(total));
+    if (call->kind == COLL_ALLTOALL) {
+        int64_t block = span_bytes(&call->send.span);
+        message_unpack(&to, board_data(board, member, total) + board->rank * block,
+                       min64(block, span_bytes(&to)));
         return;
     }
-    int64_t block = span_bytes(&call->send.span);
-    message_unpack(&to, board_data(board, member, total) + board->rank * block,
-                   min64(block, span_bytes(&to)));
+    if (call->kind == COLL_ALLGATHERV)
+        total = varied_total(task, s, member, &to);
+    if (s->offset < min64(total, span_bytes(&to)))
+        board_read(board, member, total, &to, s->offset, board_whole_part(total));
 }
 
 /* From the program's buffer, which is in this cache, whereas the post may have gone to memory. */
@@ -82,21 +99,31 @@ static enum status step(struct coll_task *task) {
         return task->outcome;
     }
     s->offset = 0;
+    s->longest = span_bytes(&sent);
     do {
         COLL_AWAIT_UNTIL(task, board_has_room(board));
-        board_write(task, board, &sent, s->offset, board_whole_part(span_bytes(&sent)), BOARD_ALL);
-        if (!task->call->in_place)
-            keep_own(task, board, s->offset);
+        if (likely(!s->offset) || s->offset < span_bytes(&sent)) {
+            board_write(task, board, &sent, s->offset, board_whole_part(span_bytes(&sent)), BOARD_ALL);
+            if (!task->call->in_place)
+                keep_own(task, board, s->offset);
+        } else {
+            board_post(task, board, span_bytes(&sent));
+        }
         AWAIT_ALL_POSTS();
         for (int member = 0; member < board->size; member++)
             if (member != board->rank)
-                take(task->call, board, member, span_bytes(&sent), s->offset);
+                take(task, s, board, member, span_bytes(&sent));
         board_leave_together(task, board);
-        s->offset += board_whole_part(span_bytes(&sent));
-    } while (s->offset < span_bytes(&sent));
+        s->offset += BOARD_PAGE_BYTES;
+    } while (s->offset < s->longest);
     BOARD_END(task);
 }
 
 const struct coll_algorithm shm_exchange = {
-    "pages",        COLL_SERVES(ALLGATHER) | COLL_SERVES(ALLTOALL), .can = can,
-    .suits = suits, .is_self_contained = board_is_set_up,           .step = step};
+    .name = "pages",
+    .kinds = COLL_SERVES(ALLGATHER) | COLL_SERVES(ALLGATHERV) | COLL_SERVES(ALLTOALL),
+    .can = can,
+    .suits = suits,
+    .is_self_contained = board_is_set_up,
+    .step = step,
+};
