@@ -55,7 +55,8 @@ static void load_chunk(const struct transfer *send, struct piece *piece) {
     struct shm_link *link = &send->peer->link;
     bool far = ring_reader_is_far(link);
     piece->bytes = (int32_t)piece_bytes(send, far);
-    piece->where = piece_lend(link, piece->bytes);
+    bool is_awaited = send->stage != SEND_EAGER && send->peer->lane->patience;
+    piece->where = piece_lend(link, piece->bytes, is_awaited && !far);
     if (piece->where >= 0)
         distance_pack(far, &send->data, piece->offset,
                       piece_address(&shm, link->lane, boot.host_rank, piece->where), piece->bytes);

@@ -7,6 +7,8 @@
 /* A stalled receiver keeps no more than this. */
 enum { SHARE = SHM_CHUNKS / 4 };
 
+enum { CLOSE_SHARE_BYTES = 256 << 10 };
+
 static struct piece_pool {
     _Alignas(CACHE_PAIR) struct {
         uint64_t packet; /* the position of the packet of its last piece */
@@ -51,9 +53,10 @@ static void take_back_from_all(struct piece_pool *pool) {
 }
 
 /* Returns 0, or why not. */
-static int lend_chunk(struct piece_pool *pool, struct shm_link *link) {
-    if (link->loans == SHARE && !take_back(pool, link))
-        return PIECE_LATER;
+static int lend_chunk(struct piece_pool *pool, struct shm_link *link, int64_t share) {
+    while (link->loans >= share)
+        if (!take_back(pool, link))
+            return PIECE_LATER;
     /* One share is enough to go round, however many peers there are; a crowded host has no cache to spare. */
     if ((!pool->spare_count && (pool->touched_count >= SHARE || boot_is_crowded())) ||
         pool->borrower_count == SHM_CHUNKS)
@@ -71,10 +74,11 @@ static int lend_chunk(struct piece_pool *pool, struct shm_link *link) {
     return 0;
 }
 
-int piece_lend(struct shm_link *link, int64_t bytes) {
+int piece_lend(struct shm_link *link, int64_t bytes, bool is_close_behind) {
     struct piece_pool *pool = &pools[link->lane];
     bool fits = link->loans && pool->chunks[link->newest_loan].used + bytes <= shm.chunk_bytes;
-    int refusal = fits ? 0 : lend_chunk(pool, link);
+    int64_t share = is_close_behind ? min64(SHARE, CLOSE_SHARE_BYTES / shm.chunk_bytes) : SHARE;
+    int refusal = fits ? 0 : lend_chunk(pool, link, share);
     if (refusal)
         return refusal;
     int chunk = link->newest_loan;

@@ -11,8 +11,10 @@ enum {
     PIECE_NONE = -2,  /* other peers hold them all: use the ring itself */
 };
 
-/* Returns where in the pool to put up to shm.chunk_bytes, for the link's next packet; or one of the above. */
-int piece_lend(struct shm_link *link, int64_t bytes);
+/* Returns where in the pool to put up to shm.chunk_bytes, for the link's next packet; or one of the above.
+ * For a reader that `is_close_behind`, a few chunks go round, which stay in the cache that both sides share
+ * however much the message itself pushes out. */
+int piece_lend(struct shm_link *link, int64_t bytes, bool is_close_behind);
 
 static inline char *piece_address(const struct shm_segment *segment, int lane, int owner, int offset) {
     return segment->pools[lane] + owner * segment->pool_bytes + offset;
