@@ -145,7 +145,9 @@ static bool uses_network(const struct lane *lane) {
 
 static bool is_time_to_yield(const struct lane *lane, unsigned idle_polls) {
     unsigned spins = uses_network(lane) ? idle_polls * SPINS_IN_NETWORK_POLL : idle_polls;
-    return !lane->patience || (spins >= (lane->way.spins ?: SPINS) && spins % SPINS_BETWEEN_YIELDS == 0);
+    if (!lane->patience || spins % SPINS_BETWEEN_YIELDS)
+        return !lane->patience;
+    return spins >= (lane->way.spins ?: SPINS) || way_is_in_truce(&lane->way);
 }
 
 /* While other threads come and go and move the traffic, a waiter would only be in their way. So it stays out

@@ -19,6 +19,9 @@ enum {
     HOG_NANOSECONDS = 500000,  /* and then something that does not yield */
     LONGEST_HOGGED_NANOSECONDS = 500000000,
     LINGERING_NANOSECONDS = 10000000, /* in which a hog that is still there shows itself again */
+    TRUCE_NANOSECONDS = 200000,
+    BETWEEN_TRUCES_NANOSECONDS = 8000000,
+    MOST_BROKEN_TRUCES = 6, /* each of which doubles that */
     YIELDS_BETWEEN_TIMINGS = 16,
     BRISK_NANOSECONDS_A_RANK = 20000,
 };
@@ -58,14 +61,28 @@ static void look_for_hog(struct shm_cpu *cpu, struct way *way, int64_t now) {
     way->hogged_until = read_mark(cpu->hogged_until);
 }
 
+/* Two jobs that spin are hogs to each other, and would never learn better. So there is a truce now and then,
+ * which all keep by the host's clock. Beside a true hog it costs a time slice, and so becomes rare. */
+static bool is_truce(const struct way *way, int64_t now) {
+    return now % ((int64_t)BETWEEN_TRUCES_NANOSECONDS << way->broken_truces) < TRUCE_NANOSECONDS;
+}
+
+bool way_is_in_truce(const struct way *way) {
+    return way->spins == SPINS_BESIDE_HOG && is_truce(way, clock_nanoseconds());
+}
+
 /* It pays to give way early to what soon gives way in turn, and late to what does not. */
-static void learn_pace(struct way *way, int64_t yield_nanoseconds) {
-    if (yield_nanoseconds > SWITCH_NANOSECONDS) {
-        way->spins = yield_nanoseconds > HOG_NANOSECONDS ? SPINS_BESIDE_HOG : SPINS_BESIDE_WAITER;
-        way->lonely_yields = 0;
-    } else if (++way->lonely_yields == YIELDS_TO_FORGET) {
-        way->spins = 0;
+static void learn_pace(struct way *way, int64_t start, int64_t end) {
+    if (end - start <= SWITCH_NANOSECONDS) {
+        if (++way->lonely_yields == YIELDS_TO_FORGET)
+            way->spins = 0;
+        return;
     }
+    bool is_hog = end - start > HOG_NANOSECONDS;
+    way->spins = is_hog ? SPINS_BESIDE_HOG : SPINS_BESIDE_WAITER;
+    way->lonely_yields = 0;
+    way->broken_truces =
+        is_hog ? (int)min64(way->broken_truces + is_truce(way, start), MOST_BROKEN_TRUCES) : 0;
 }
 
 static int waiter_mark(const struct lane *lane) {
@@ -110,7 +127,7 @@ static NOINLINE void give_and_learn(struct lane *lane) {
     leave_mark(shm.mailbox->works_on, (int)(cpu - shm.cpus) + 1);
     if (read_mark(crowded))
         return;
-    learn_pace(&lane->way, end - start);
+    learn_pace(&lane->way, start, end);
     look_for_peer(cpu, lane);
 }
 

@@ -7,7 +7,8 @@ struct lane;
 
 /* What a lane's waits have learnt. */
 struct way {
-    unsigned spins;         /* before a yield, while something else shares this CPU; otherwise 0 */
+    unsigned spins; /* before a yield, while something else shares this CPU; otherwise 0 */
+    int broken_truces;
     unsigned lonely_yields; /* in a row, which let nothing else run */
     int suspicion;          /* that a peer shares this CPU, */
     unsigned meetings;      /* and how often one has been seen here */
@@ -21,6 +22,9 @@ struct way {
 
 /* Says whether the peers outnumber their CPUs. */
 void way_set_crowded(bool is_crowded);
+
+/* Whether a wait should give way early, though there is a hog. */
+bool way_is_in_truce(const struct way *way);
 
 /* It lets go of the lane meanwhile. */
 void way_give(struct lane *lane);
