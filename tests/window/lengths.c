@@ -47,10 +47,10 @@ static void check_circle(int length, int direction) {
 }
 
 int main(int argc, char **argv) {
-    static const int edges[] = {2,        16,        64,        8 << 10, 16 << 10, 24 << 10, (64 << 10) - 256,
-                                64 << 10, 136 << 10, 192 << 10, 1 << 20};
+    static const int edges[] = {2,        16,        64,        8 << 10, 20 << 10, 32 << 10, (64 << 10) - 256,
+                                64 << 10, 128 << 10, 192 << 10, 1 << 20};
     static const enum flavor flavors[] = {ON_MALLOC, ALLOCATED};
-    MPI_Count longest = argc > 1 ? strtoll(argv[1], NULL, 10) : 2500000;
+    MPI_Count longest = argc > 1 ? strtoll(argv[1], NULL, 10) : 4500000;
     start_mpi(MPI_THREAD_SINGLE);
     for (int i = 0; i < COUNT_OF(flavors); i++) {
         window = open_window(flavors[i], 1 + longest);

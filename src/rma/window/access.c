@@ -6,7 +6,7 @@
 #include "rma/window/kernel.h"
 #include "rma/window/parcel.h"
 
-enum { LONG_COPY_BYTES = 16 << 10 }; /* from which a put or a get is not worth a parcel */
+enum { LONG_COPY_BYTES = 20 << 10 }; /* from which a put or a get is not worth a parcel */
 
 /* `count` runs of `bytes`, `stride` apart, at the target's addresses. */
 struct runs {

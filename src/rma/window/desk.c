@@ -9,6 +9,9 @@
 
 enum {
     STREAM_BYTES = 1 << 20, /* so that a piece has left both sides' own caches when its turn comes again */
+    CLOSE_STREAM_BYTES = 256 << 10, /* so that it stays in a shared cache, */
+    FLUSHING_BYTES = 4 << 20,       /* though a copy of this length runs through that */
+    DELIVERY_BYTES = 128 << 10,     /* two ranks that pour more at once lose it from their caches */
     SHORT_PIECE_BYTES = 16 << 10,
     LONG_PIECE_BYTES = 64 << 10,
     COPY_PATIENCE_NANOSECONDS = 2000,
@@ -16,7 +19,11 @@ enum {
     SPINS_BETWEEN_CLOCKS = 16,
 };
 
-enum errand { ERRAND_ORDERS, ERRAND_COPY };
+enum errand {
+    ERRAND_ORDERS,
+    ERRAND_DELIVERY, /* a long copy to the owner, which the visitor pours without waiting for anything */
+    ERRAND_COPY,
+};
 
 /* A short one shares a cache line with its number. */
 struct note {
@@ -46,7 +53,7 @@ struct desk {
 /* The request for a long copy. */
 struct stream {
     struct long_copy copy;
-    int32_t piece_bytes, start; /* in `pieces` */
+    int32_t piece_bytes, start, lap_bytes; /* in `pieces` */
     bool far;
 };
 
@@ -56,7 +63,7 @@ static void await_count(const _Atomic int64_t *count, int64_t least) {
 }
 
 static char *piece_at(struct desk *desk, const struct stream *stream, int64_t done) {
-    return desk->pieces + (stream->start + done) % STREAM_BYTES;
+    return desk->pieces + (stream->start + done) % stream->lap_bytes;
 }
 
 /* The two halves of a long copy. */
@@ -64,8 +71,8 @@ static char *piece_at(struct desk *desk, const struct stream *stream, int64_t do
 static void pour(struct desk *desk, const struct stream *stream, const struct span *span, int64_t offset) {
     for (int64_t done = 0, length; done < stream->copy.bytes; done += length) {
         length = min64(stream->piece_bytes, stream->copy.bytes - done);
-        if (done + length > STREAM_BYTES)
-            await_count(&desk->drained, done + length - STREAM_BYTES);
+        if (done + length > stream->lap_bytes)
+            await_count(&desk->drained, done + length - stream->lap_bytes);
         distance_pack(stream->far, span, offset + done, piece_at(desk, stream, done), length);
         atomic_store_explicit(&desk->poured, done + length, memory_order_release);
     }
@@ -110,15 +117,15 @@ static bool attend(bool takes_copies) {
     uint32_t number = atomic_load_explicit(&request->number, memory_order_acquire);
     if (likely(number == last_seen))
         return false;
-    bool is_copy = atomic_load_explicit(&request->errand, memory_order_relaxed) == ERRAND_COPY;
-    if (is_copy && !takes_copies)
+    enum errand errand = atomic_load_explicit(&request->errand, memory_order_relaxed);
+    if (errand == ERRAND_COPY && !takes_copies)
         return false;
     cpu_prefetch_to_write(&own->answer);
     last_seen = number;
     if (!take(own, number))
         return false;
     progress_note();
-    if (is_copy) {
+    if (errand != ERRAND_ORDERS) {
         struct stream stream = *(const struct stream *)request->body;
         struct span span = span_of_bytes((void *)stream.copy.address, stream.copy.bytes);
         distance_signal(&own->beacon, number);
@@ -166,7 +173,7 @@ struct visit {
 
 /* Our own visitors are served meanwhile. */
 static bool wait_a_little(struct visit *visit) {
-    if (attend(visit->takes_copies) && visit->errand == ERRAND_COPY && visit->served++ == 0)
+    if (attend(visit->takes_copies) && visit->errand != ERRAND_ORDERS && visit->served++ == 0)
         visit->since = 0; /* the owner may have been that visitor; but others must not keep us here */
     spin_briefly(&visit->spins);
     if (visit->spins % SPINS_BETWEEN_CLOCKS)
@@ -193,24 +200,25 @@ static bool enter(struct desk *desk, struct visit *visit) {
     return true;
 }
 
-/* Returns true once the owner has answered. Otherwise the visitor has left. */
-static bool hand_in(struct desk *desk, struct peer *owner, struct visit *visit, const char *body,
-                    int64_t bytes) {
+static void hand_in(struct desk *desk, const struct visit *visit, const char *body, int64_t bytes) {
     struct note *request = &desk->request;
-    uint32_t number = ++desk->issued;
     /* The owner is reading the first line, so it is written last. */
     if (bytes > FIRST_LINE_BYTES)
         copy_bytes(request->body + FIRST_LINE_BYTES, body + FIRST_LINE_BYTES, bytes - FIRST_LINE_BYTES);
     copy_short(request->body, body, min64(bytes, FIRST_LINE_BYTES));
     request->bytes = (uint16_t)bytes;
     atomic_store_explicit(&request->errand, visit->errand, memory_order_relaxed);
-    atomic_store_explicit(&request->number, number, memory_order_release);
+    atomic_store_explicit(&request->number, ++desk->issued, memory_order_release);
+}
 
+/* Returns true once the owner has answered. Otherwise the visitor has left. */
+static bool await_answer(struct desk *desk, struct peer *owner, struct visit *visit) {
+    uint32_t number = desk->issued;
     while (atomic_load_explicit(&desk->answer.number, memory_order_acquire) != number) {
         if (wait_a_little(visit))
             continue;
         if (take(desk, number)) {
-            atomic_store_explicit(&request->away, true, memory_order_relaxed);
+            atomic_store_explicit(&desk->request.away, true, memory_order_relaxed);
             desk_leave(desk);
             peer_wake(owner); /* if it only sleeps, it will be there next time */
             return false;
@@ -223,7 +231,10 @@ static bool hand_in(struct desk *desk, struct peer *owner, struct visit *visit, 
 const char *desk_ask(struct desk *desk, struct peer *owner, const void *request, int64_t bytes,
                      int64_t nanoseconds) {
     struct visit visit = {ERRAND_ORDERS, .takes_copies = true, .patience = nanoseconds};
-    return enter(desk, &visit) && hand_in(desk, owner, &visit, request, bytes) ? desk->answer.body : NULL;
+    if (!enter(desk, &visit))
+        return NULL;
+    hand_in(desk, &visit, request, bytes);
+    return await_answer(desk, owner, &visit) ? desk->answer.body : NULL;
 }
 
 static bool is_far(const struct desk *desk) {
@@ -240,7 +251,9 @@ bool desk_copy(struct desk *desk, struct peer *owner, const struct long_copy *co
     /* Ranks must not wait inside each other's long copies, and no circle leads upward all the way. */
     bool leads_upward = shm.mailbox->pid < owner->link.out.mailbox->pid;
     int64_t patience = COPY_PATIENCE_NANOSECONDS + copy->bytes / BYTES_A_NANOSECOND_OF_PATIENCE;
-    struct visit visit = {ERRAND_COPY, .takes_copies = leads_upward, .patience = patience};
+    bool delivers = !copy->effect.fetches && copy->bytes <= DELIVERY_BYTES;
+    struct visit visit = {delivers ? ERRAND_DELIVERY : ERRAND_COPY, .takes_copies = leads_upward,
+                          .patience = patience};
     if (!enter(desk, &visit))
         return false;
     /* Relaxed: the request publishes them. */
@@ -249,14 +262,18 @@ bool desk_copy(struct desk *desk, struct peer *owner, const struct long_copy *co
     struct stream stream = {*copy, .far = is_far(desk)};
     stream.piece_bytes =
         stream.far && copy->bytes > 3 * LONG_PIECE_BYTES ? LONG_PIECE_BYTES : SHORT_PIECE_BYTES;
+    stream.lap_bytes = !stream.far && copy->bytes >= FLUSHING_BYTES ? CLOSE_STREAM_BYTES : STREAM_BYTES;
     desk->streamed = round_up(desk->streamed, stream.piece_bytes);
     stream.start = (int32_t)(desk->streamed % STREAM_BYTES);
     desk->streamed += copy->bytes;
-    if (!hand_in(desk, owner, &visit, (const char *)&stream, sizeof stream))
+    hand_in(desk, &visit, (const char *)&stream, sizeof stream);
+    if (delivers)
+        pour(desk, &stream, copy->local, copy->offset);
+    if (!await_answer(desk, owner, &visit))
         return false;
     if (copy->effect.fetches)
         drain(desk, &stream, copy->local, copy->offset);
-    else
+    else if (!delivers)
         pour(desk, &stream, copy->local, copy->offset);
     await_count(&desk->drained, copy->bytes);
     desk_leave(desk);
