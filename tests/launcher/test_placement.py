@@ -23,10 +23,12 @@ class ThisMachine(LauncherTest):
         lines = self.lines("-n", 2, ACTOR, "system", "all", "env -i nproc", **within(CPUS[:2]))
         self.assertEqual(lines, [str(len(CPUS[:2]))] * 2)
 
-    def test_a_full_machine_is_dealt_evenly(self):
+    def test_a_full_machine_is_dealt_evenly_and_keeps_neighbours_together(self):
         cpus = CPUS[:4]
         report = self.mpiexec("--report-bindings", "-n", 3 * len(cpus), "true", **within(cpus)).stderr
-        self.assertEqual(sorted(map(int, re.findall(r"starts on CPU (\d+)", report))), sorted(cpus * 3))
+        homes = list(map(int, re.findall(r"starts on CPU (\d+)", report)))
+        self.assertEqual(sorted(homes), sorted(cpus * 3))
+        self.assertEqual(homes[::3], homes[2::3])
 
     def test_a_lone_rank_is_left_to_the_kernel(self):
         self.assertRegex(self.mpiexec("--report-bindings", "-n", 1, "true").stderr, "not bound: it may use")

@@ -22,6 +22,7 @@ enum { MOST_THREADS_IN_A_CORE = 8 };
 static struct cpus allowed;
 static int allowed_count;
 static int *homes;         /* the allowed CPUs in the order that ranks take them, or NULL */
+static int housed;         /* ranks */
 static struct cpus *bound; /* for each rank, or NULL */
 
 static bool has_cpu(const struct cpus *cpus, int cpu) {
@@ -69,6 +70,7 @@ static void choose_homes(int ranks) {
     int *list = list_allowed();
     if (ranks == allowed_count || ranks >= order_by_core(list))
         homes = list;
+    housed = ranks;
 }
 
 /* hwloc's name for a level, or NULL for the words that name no part of a host. */
@@ -244,8 +246,9 @@ bool placement_deals_over_hosts(void) {
     return text_is_one_of(text_format("%.*s", (int)strcspn(policy, ":,"), policy), "node host");
 }
 
+/* Ranks that must share a CPU are neighbours, since those most often talk to each other. */
 int placement_home(int rank) {
-    return homes ? homes[rank % allowed_count] : -1;
+    return homes ? homes[rank * min64(housed, allowed_count) / housed] : -1;
 }
 
 int placement_enter(int rank) {
