@@ -12,6 +12,8 @@
 
 enum {
     SPINS_BEFORE_YIELD = 64,
+    BACKOFF_STEP = 2,
+    LONGEST_BACKOFF = 128,   /* spins: a few microseconds */
     STREAK_TO_FAVOUR = 2048, /* which repays a membarrier many times over */
 };
 
@@ -59,13 +61,25 @@ static bool try_to_hold(struct lock *lock) {
            !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
 }
 
+/* All that the lock guards follows it from cache to cache, which takes longer than a call. So threads that
+ * keep meeting here stay away for longer each time, and the one inside makes many calls in a row. */
+static void contend(struct lock *lock) {
+    atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
+    int spins = 0, backoff;
+    do {
+        backoff = atomic_load_explicit(&lock->backoff, memory_order_relaxed);
+        for (int i = 0; i < backoff; i++)
+            cpu_relax();
+        pause_after(&spins);
+    } while (!try_to_hold(lock));
+    atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
+    if (backoff < LONGEST_BACKOFF)
+        atomic_store_explicit(&lock->backoff, backoff + BACKOFF_STEP, memory_order_relaxed);
+}
+
 static NOINLINE void take_in_turn(struct lock *lock, void *thread) {
-    if (!try_to_hold(lock)) {
-        atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
-        for (int spins = 0; !try_to_hold(lock);)
-            pause_after(&spins);
-        atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
-    }
+    if (!try_to_hold(lock))
+        contend(lock);
     end_favour(lock);
     lock->latch = &lock->held;
     lock->takings++;

@@ -19,6 +19,7 @@ struct lock {
 
     _Alignas(CACHE_PAIR) atomic_bool held; /* by any thread but the favourite */
     atomic_int contenders;                 /* relaxed: it is a hint, and orders nothing */
+    atomic_int backoff;                    /* the spins between a contender's tries; likewise */
     atomic_bool *latch;                    /* what the holder clears to let go */
     uint64_t takings;
     unsigned streak;
@@ -97,4 +98,9 @@ bool lock_is_held(const struct lock *lock);
 
 static inline bool lock_is_ours(const struct lock *lock) {
     return atomic_load_explicit(&lock->user, memory_order_relaxed) == __builtin_thread_pointer();
+}
+
+/* The holder has nothing to do, so there is no gain in staying out of its way. */
+static inline void lock_invite(struct lock *lock) {
+    atomic_store_explicit(&lock->backoff, 0, memory_order_relaxed);
 }

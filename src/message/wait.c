@@ -181,9 +181,14 @@ static NOINLINE void stand_back_if_outpaced(struct waiter *waiter) {
     lane_return(lane);
 }
 
-static void poll_once(struct lane *lane) {
+/* If a call's first pass moves something, the call is likely to end, and so to let go of the lock anyway. */
+static void poll_once(struct lane *lane, bool is_first) {
+    uint64_t before = lane->events;
     progress_poll_from(lane);
-    if (engine_is_threaded() && lock_is_wanted(lane->lock)) {
+    if (!engine_is_threaded() || (is_first && lane->events != before))
+        return;
+    lock_invite(lane->lock);
+    if (lock_is_wanted(lane->lock)) {
         lane_unlock(lane);
         sched_yield();
         lane_return(lane);
@@ -192,12 +197,13 @@ static void poll_once(struct lane *lane) {
 
 void tutti_wait_step(struct waiter *waiter) {
     struct lane *lane = waiter->lane;
+    bool is_first = !waiter->passes;
     if (engine_is_threaded())
         stand_back_if_outpaced(waiter);
     uint64_t before = lane->events;
     /* A look at the network is a system call. Before a nap, the one after setting the alarm will do. */
     if (lane != main_lane || likely(!is_nap_suggested) || waiter->alarm)
-        poll_once(lane);
+        poll_once(lane, is_first);
     /* The caller's condition may have moved things too, as a collective's does. */
     bool moved = lane->events != (waiter->idle_polls ? waiter->events : before);
     waiter->events = lane->events;
@@ -227,7 +233,7 @@ static NOINLINE void give_way_between_polls(struct lane *lane) {
 void tutti_wait_poll_in(struct lane *lane) {
     uint64_t before = lane->events;
     rounds_hurry(lane); /* the program's next call may be a long way off */
-    poll_once(lane);
+    poll_once(lane, true);
     if (lane->events != before)
         lane->idle_polls = 0;
     else if (!lane->patience || ++lane->idle_polls % (uses_network(lane) ? SPINS_BETWEEN_YIELDS : SPINS) == 0)
