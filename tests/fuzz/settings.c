@@ -1,7 +1,6 @@
 /* The input is an environment, with a variable on each line. */
 #include "fuzz.h"
 
-#include "base/alloc.h"
 #include "base/settings.h"
 #include "coll/choose.h"
 
@@ -24,11 +23,12 @@ static void load(void *unused) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    /* glibc's getenv reads two bytes of each variable, even of an empty last one. */
-    char *text = memcpy(must_calloc(size + 2, 1), data, size);
-    char *rest = text, *variables[MOST_VARIABLES + 1] = {0};
-    for (int i = 0; i < MOST_VARIABLES; i++)
-        variables[i] = strsep(&rest, "\n");
+    char *text = text_of((struct input){data, size}), *rest = text, *variables[MOST_VARIABLES + 1] = {0};
+    char empty[2] = ""; /* glibc's getenv reads two bytes of every variable */
+    for (int i = 0; i < MOST_VARIABLES && rest; i++) {
+        char *line = strsep(&rest, "\n");
+        variables[i] = *line ? line : empty;
+    }
     char **former = environ;
     environ = variables;
     is_accepted(load, NULL);
